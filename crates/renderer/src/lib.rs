@@ -1,0 +1,1 @@
+//! A real-time renderer for scenes with thousands of shadow-casting lights.

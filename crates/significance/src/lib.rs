@@ -1,0 +1,1 @@
+//! Decides which lights and casters deserve shadows.
