@@ -1,0 +1,69 @@
+//! The scene: what it stores. Each submodule holds one group of its methods.
+
+mod animation;
+mod assets;
+mod hierarchy;
+mod mounts;
+mod objects;
+mod skin;
+
+use slotmap::SlotMap;
+
+pub use animation::{Channel, Target};
+pub use hierarchy::Node;
+pub use mounts::Object;
+pub use skin::Skin;
+
+use crate::changes::ChangeLog;
+use crate::{Bounds, CameraId, Changes, ImageId, InstanceId, LightId, MaterialId, MeshId, NodeId, Revision};
+
+/// Everything that can be drawn, under typed handles, with a log of what changed.
+///
+/// Instances, lights and cameras stand free in the world, or [attach](Self::attach) to [`Node`]s, which form a
+/// hierarchy that [`Channel`]s animate. Whatever is in a scene has been checked. Clones share meshes and images.
+#[derive(Clone, Default)]
+pub struct Scene {
+    meshes: SlotMap<MeshId, assets::Counted<assets::StoredMesh>>,
+    materials: SlotMap<MaterialId, assets::Counted<crate::Material>>,
+    images: SlotMap<ImageId, assets::Counted<std::sync::Arc<crate::Image>>>,
+    instances: SlotMap<InstanceId, objects::InstanceEntry>,
+    lights: SlotMap<LightId, objects::LightEntry>,
+    cameras: SlotMap<CameraId, objects::CameraEntry>,
+    nodes: SlotMap<NodeId, hierarchy::NodeEntry>,
+    /// Only those whose value changes, so that a still scene costs nothing to animate.
+    channels: Vec<Channel>,
+    time: f64,
+    pending: hierarchy::Pending,
+    log: ChangeLog,
+}
+
+impl Scene {
+    /// What changed since `seen`, which is brought up to date.
+    ///
+    /// There is one log, so a reader that missed a change, as another took it first, is told to read everything.
+    pub fn take_changes(&mut self, seen: &mut Revision) -> Changes {
+        self.log.take(seen)
+    }
+
+    /// The box round every visible instance, as it stands now. It takes time in proportion to their number.
+    pub fn bounds(&self) -> Bounds {
+        let visible = self.instances().filter(|(_, instance)| instance.visible);
+        visible.map(|(_, instance)| self.world_bounds(instance)).fold(Bounds::EMPTY, Bounds::union)
+    }
+}
+
+impl std::fmt::Debug for Scene {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter
+            .debug_struct("Scene")
+            .field("meshes", &self.meshes.len())
+            .field("materials", &self.materials.len())
+            .field("images", &self.images.len())
+            .field("instances", &self.instances.len())
+            .field("lights", &self.lights.len())
+            .field("cameras", &self.cameras.len())
+            .field("nodes", &self.nodes.len())
+            .field("channels", &self.channels.len())
+            .finish()
+    }
+}
