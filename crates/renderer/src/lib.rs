@@ -3,3 +3,6 @@
 pub mod settings;
 
 pub use settings::Settings;
+
+#[allow(dead_code, unused_imports)]
+mod prepare;
