@@ -21,6 +21,7 @@ mod bounds;
 mod camera;
 mod changes;
 mod curve;
+pub mod demo;
 mod error;
 mod instance;
 mod light;
