@@ -17,6 +17,8 @@
 //! # Ok::<(), lamplighter_scene::SceneError>(())
 //! ```
 
+pub mod gltf;
+
 mod bounds;
 mod camera;
 mod changes;
@@ -28,6 +30,7 @@ mod light;
 mod material;
 mod mesh;
 mod scene;
+mod tangents;
 mod transform;
 
 pub use bounds::{Aabb, Bounds};

@@ -95,6 +95,13 @@ impl Channel {
         Self { target, curve: curve.into(), start: 0.0, looping: false }
     }
 
+    pub(crate) fn check(&self) -> Result<(), SceneError> {
+        let has = self.curve.width();
+        let needs = self.target.describe().2.unwrap_or(has);
+        require!(has == needs, "the curve has {has} numbers for each key, but its target takes {needs}");
+        finite(self.start.is_finite(), "the channel's start")
+    }
+
     #[inline]
     fn curve_time(&self, scene_time: f64) -> f64 {
         let (time, period) = (scene_time - self.start, self.curve.end());
@@ -166,11 +173,8 @@ impl Scene {
     }
 
     fn start_channel(&mut self, channel: Channel) -> Result<(), SceneError> {
-        let (owner, bit, needs) = channel.target.describe();
-        let has = channel.curve.width();
-        let needs = needs.unwrap_or(has);
-        require!(has == needs, "the curve has {has} numbers for each key, but its target takes {needs}");
-        finite(channel.start.is_finite(), "the channel's start")?;
+        channel.check()?;
+        let (owner, bit, _) = channel.target.describe();
         let driven = match owner {
             Owner::Node(id) => &mut self.nodes.get_mut(id).ok_or(SceneError::Stale("node"))?.driven,
             Owner::Light(id) => &mut self.lights.get_mut(id).ok_or(SceneError::Stale("light"))?.driven,
