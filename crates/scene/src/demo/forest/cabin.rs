@@ -47,7 +47,7 @@ pub fn build(stage: &mut Stage, places: impl IntoIterator<Item = Affine3A>) {
 }
 
 fn stack_logs(shape: &mut Shape) {
-    shape.paint(0x827C74).cuboid([0.0, FLOOR - 1.0, 0.0], [2.0 * HALF_WIDTH + 0.3, 2.0, 2.0 * HALF_DEPTH + 0.3]);
+    shape.paint(0x827C74).cuboid([0.0, FLOOR - 1.5, 0.0], [2.0 * HALF_WIDTH + 0.3, 3.0, 2.0 * HALF_DEPTH + 0.3]);
     for course in 0..((RIDGE - FLOOR) / LOG) as usize - 1 {
         let (y, radii) = (FLOOR + LOG * (course as f32 + 0.5), [LOG * 0.56; 2]);
         // Above the eaves the logs shorten into the gables.

@@ -1,5 +1,7 @@
 //! The lie of the land. A site is a point of the map: X and Z, in metres. The lake's surface is at height zero.
 
+use std::ops::Range;
+
 use glam::{UVec2, Vec2, Vec3, Vec3Swizzles, vec2, vec3};
 
 use crate::Material;
@@ -42,7 +44,7 @@ impl Land {
         if distance > 700.0 {
             // The range is low in the west, to let the sun in.
             let north = 0.25 + 0.75 * ramp(0.0, 0.8, -site.y / distance);
-            height += 950.0 * north * ramp(700.0, 2300.0, distance) * self.ridges(site);
+            height += 1100.0 * north * ramp(700.0, 2700.0, distance) * self.ridges(site);
         }
         vec3(site.x, height, site.y)
     }
@@ -69,11 +71,8 @@ impl Land {
             image(256, 256, |uv| Vec3::splat(0.62 + 0.2 * clouds(uv, 8, 3) + 0.25 * clouds(uv, 64, 2)).extend(1.0));
         let base_color_texture = stage.texture("ground", grain);
         let ground = stage.material("ground", Material { base_color_texture, ..Material::matte(Vec3::ONE) });
-        let grid = |half: i32| (-half..half).flat_map(move |x| (-half..half).map(move |z| vec2(x as f32, z as f32)));
-        let near = grid(4).map(|cell| self.tile(cell * 100.0, 100.0, 40));
-        let far = grid(4).map(|cell| {
-            self.tile((cell * 2.0 - 1.0) * VALLEY_HALF, 2.0 * VALLEY_HALF, if cell.y > 0.0 { 16 } else { 48 })
-        });
+        let near = grid(-4..4, -4..4).map(|cell| self.tile(cell * 100.0, 100.0, 32));
+        let far = grid(-3..4, -4..2).map(|cell| self.tile((cell * 2.0 - 1.0) * VALLEY_HALF, 2.0 * VALLEY_HALF, 56));
         for shape in near.chain(far).chain([self.path()]) {
             let part = stage.part("terrain", &shape, ground);
             stage.place(part.at(offset(0.0, 0.0, 0.0)));
@@ -81,7 +80,7 @@ impl Land {
         let normal_texture = stage.texture("ripples", normal_map(256, |uv| 0.003 * clouds(uv * vec2(1.0, 2.0), 8, 3)));
         let water = Material { roughness: 0.12, normal_texture, ..Material::matte(rgb(0x1C4450)) };
         let water = stage.material("water", water);
-        let (across, along) = (Vec3::X * LAKE_RADII.x * 1.3, Vec3::NEG_Z * LAKE_RADII.y * 1.3);
+        let (across, along) = (Vec3::X * LAKE_RADII.x * 1.4, Vec3::NEG_Z * LAKE_RADII.y * 1.4);
         let lake = stage.part("lake", Shape::new().tile(24.0).quad(Vec3::ZERO, across, along), water);
         stage.place(lake.shadowless(offset(LAKE_CENTER.x, 0.0, LAKE_CENTER.y)));
     }
@@ -121,10 +120,10 @@ impl Land {
         let altitude = position.y + 160.0 * (self.clouds(position.xz(), 64, 2) - 0.5);
         let layers = [
             (0x9A9440, self.patches(position)),
-            (0x3A4C28, self.woodland(position.xz()).max(ramp(250.0, 450.0, position.length()))),
+            (0x3C4C30, self.woodland(position.xz()).max(ramp(250.0, 450.0, position.length()))),
             (0x9C9078, ramp(0.6, 0.1, position.y)),
-            (0x7C7670, ramp(170.0, 280.0, altitude)),
-            (0xF4F6FA, ramp(340.0, 400.0, altitude) * ramp(0.55, 0.75, normal.y)),
+            (0x6C6A6C, ramp(190.0, 300.0, altitude)),
+            (0xF4F6FA, ramp(0.0, 40.0, altitude - 780.0 + 560.0 * normal.y)),
         ];
         layers
             .into_iter()
@@ -134,13 +133,14 @@ impl Land {
 
     /// Sharp crests, from zero to one, with more detail the higher they are.
     fn ridges(&self, site: Vec2) -> f32 {
-        let (mut sum, mut weight) = (0.0, 0.55);
-        for octave in 0..5 {
+        let (mut sum, mut weight) = (0.0, 0.45);
+        for octave in 0..6 {
             // Each octave is turned, which hides the noise's grid.
             let uv = Vec2::from_angle(0.6 + octave as f32).rotate(site) / MAP_WIDTH + self.shift;
-            let crest = 1.0 - (2.0 * noise(uv, 8 << octave) - 1.0).abs();
+            // A crest is rounded a little, since a knife's edge would be jagged on the mesh.
+            let crest = 1.05 - (2.0 * noise(uv, 8 << octave) - 1.0).hypot(0.1);
             sum += weight * crest * crest;
-            weight *= 0.3 + 0.2 * crest;
+            weight *= 0.42 + 0.14 * crest;
         }
         sum
     }
@@ -152,5 +152,13 @@ impl Land {
 
 /// How far a site is from the lake's shore, in radii of the lake; negative in the water.
 fn from_shore(site: Vec2) -> f32 {
-    ((site - LAKE_CENTER) / LAKE_RADII).length() - 1.0
+    let (bearing, distance) = ((site - LAKE_CENTER) / LAKE_RADII).normalize_and_length();
+    let angle = bearing.x.atan2(bearing.y);
+    // Bays and headlands, which flatten out away from the water.
+    let bays = 0.16 * (3.0 * angle).sin() + 0.1 * (5.0 * angle + 2.6).sin() + 0.04 * (11.0 * angle).sin();
+    distance - 1.0 + bays * distance.min(distance.recip())
+}
+
+fn grid(columns: Range<i32>, rows: Range<i32>) -> impl Iterator<Item = Vec2> {
+    columns.flat_map(move |x| rows.clone().map(move |z| vec2(x as f32, z as f32)))
 }

@@ -19,15 +19,15 @@ const TUFTS: usize = 80_000;
 
 /// Where each cabin stands, and which way it faces, in radians from +Z.
 const CABINS: [(Vec2, f32); 4] =
-    [(vec2(17.0, 22.0), -0.9), (vec2(38.0, -18.0), -0.7), (vec2(-42.0, -16.0), 0.5), (vec2(30.0, -205.0), -0.4)];
+    [(vec2(17.0, 22.0), -0.9), (vec2(38.0, -18.0), -0.7), (vec2(-42.0, -16.0), 0.5), (vec2(-80.0, -2.0), 0.9)];
 /// Trees that frame the first view: where each stands, and whether it is a spruce.
 const FRAMING_TREES: [(Vec2, bool); 7] = [
     (vec2(15.5, 45.0), false),
     (vec2(24.0, 33.0), false),
     (vec2(27.0, 20.0), true),
     (vec2(22.0, 10.0), true),
-    (vec2(-13.0, 42.0), true),
-    (vec2(-21.0, 34.0), true),
+    (vec2(-17.0, 39.0), true),
+    (vec2(-26.0, 30.0), true),
     (vec2(-19.0, 20.0), false),
 ];
 
@@ -37,7 +37,7 @@ pub fn forest(seed: u64) -> Scene {
     let mut stage = Stage::new(seed);
     let land = Land::new(&mut stage.dice);
     land.lay(&mut stage);
-    cabin::build(&mut stage, CABINS.map(|(site, yaw)| standing(land.surface(site), yaw, 1.0)));
+    cabin::build(&mut stage, CABINS.map(|(site, yaw)| standing(land.surface(site) + Vec3::Y * 0.5, yaw, 1.0)));
     grow(&mut stage, &land);
     let sun = Light { color: rgb(0xFFE0B4), ..Light::sun(vec3(0.93, -0.3, 0.12), 30_000.0) };
     stage.scene.add_light(sun).expect(VALID);
@@ -45,7 +45,7 @@ pub fn forest(seed: u64) -> Scene {
         let z = 62.0 - 1.15 * time;
         (land.surface(vec2(trail(z), z)) + Vec3::Y * 1.7, gaze(-0.05 + 0.4 * (0.22 * time).sin(), 0.03))
     });
-    stage.fly("aerial", |time| (vec3(30.0, 70.0, 150.0 - 3.5 * time), gaze(0.1 + 0.3 * (0.12 * time).sin(), -0.17)));
+    stage.fly("aerial", |time| (vec3(30.0, 70.0, 150.0 - 3.5 * time), gaze(0.1 + 0.3 * (0.12 * time).sin(), -0.12)));
     stage.scene
 }
 
@@ -55,10 +55,11 @@ fn grow(stage: &mut Stage, land: &Land) {
         plants.tree(stage, land.surface(site), is_spruce, 1.0);
     }
     for _ in FRAMING_TREES.len()..TREES {
-        let foot = find_site(&mut stage.dice, land, 650.0, |site| land.woodland(site));
+        // The cameras look north, so few trees are spent on the south.
+        let foot = find_site(&mut stage.dice, land, 900.0, |site| land.woodland(site) * ramp(200.0, 0.0, site.y));
         let is_spruce = !stage.dice.chance(land.birchwood(foot));
         // Far trees are sparser, so they are larger.
-        let scale = stage.dice.between(0.7, 1.25) + 0.5 * ramp(250.0, 600.0, foot.length());
+        let scale = stage.dice.between(0.7, 1.25) + 0.8 * ramp(250.0, 700.0, foot.length());
         plants.tree(stage, foot, is_spruce, scale);
     }
     for _ in 0..BUSHES {
@@ -70,10 +71,10 @@ fn grow(stage: &mut Stage, land: &Land) {
         plants.rock(stage, foot);
     }
     for index in 0..TUFTS {
-        let foot = if index % 2 == 0 {
+        let foot = if index % 4 == 0 {
             trailside(&mut stage.dice, land)
         } else {
-            find_site(&mut stage.dice, land, 110.0, |site| off_trail(site, 0.7))
+            find_site(&mut stage.dice, land, 150.0, |site| off_trail(site, 0.7))
         };
         plants.tuft(stage, foot, land.patches(foot));
     }

@@ -128,8 +128,8 @@ fn birch_trunk(dice: &mut Dice, height: f32) -> Shape {
 
 /// A ball pared down by random planes, with moss on top.
 fn rock(dice: &mut Dice) -> Shape {
-    let cuts = [(); 14].map(|()| (dice.direction(), dice.between(0.55, 0.9)));
-    let size = vec3(dice.between(1.0, 1.4), dice.between(0.6, 0.9), 1.0);
+    let cuts = [(); 18].map(|()| (dice.direction(), dice.between(0.45, 0.8)));
+    let size = vec3(dice.between(1.0, 1.4), dice.between(0.8, 1.1), 1.0);
     let mut shape = Shape::new();
     shape.sheet(glam::UVec2::new(18, 9), |at| {
         let latitude = (at.y - 0.5) * std::f32::consts::PI;
@@ -142,7 +142,7 @@ fn rock(dice: &mut Dice) -> Shape {
     });
     shape.shade(|position, normal| {
         let mottle = clouds(position.xz() * 0.2 + vec2(position.y * 0.1, 0.0), 8, 2);
-        (rgb(0x98928A) * (0.6 + 0.6 * mottle)).lerp(rgb(0x66763A), ramp(1.2, 1.5, normal.y + mottle))
+        (rgb(0x8A8680) * (0.6 + 0.6 * mottle)).lerp(rgb(0x66763A), ramp(1.2, 1.5, normal.y + mottle))
     });
     shape
 }

@@ -1,5 +1,7 @@
 //! Terraced houses: walls, roofs, windows and balconies.
 
+use std::f32::consts::PI;
+
 use glam::{Affine3A, IVec2, Vec3, vec3};
 
 use super::{HOUSE_WIDTH, Town, blocks, pictures, sides};
@@ -72,6 +74,14 @@ fn raise(town: &mut Town, design: Design, fittings: &Fittings, fronts: &[Affine3
     let windows = stage.dice.pick(&fittings.windows);
     let (ornament, share) =
         stage.dice.pick(&[(fittings.balcony, 0.6), (fittings.flowers, 0.6), (fittings.balcony, 0.3)]);
+    if let [front] = fronts {
+        // Only a house between two others has a back on the courtyard.
+        let back = front * standing(Vec3::NEG_Z * HOUSE_WIDTH, PI, 1.0);
+        for (storey, x) in (0..design.storeys).flat_map(|storey| [-2.4, 2.4].map(|x| (storey, x))) {
+            let window = stage.dice.pick(&fittings.windows[0]);
+            stage.place(window.at(back * offset(x, height(storey) + 1.6, 0.0)));
+        }
+    }
     for front in fronts {
         for (storey, x) in (0..design.storeys).flat_map(|storey| [-3.2, 0.0, 3.2].map(|x| (storey, x))) {
             let place = front * offset(x, height(storey) + 1.6, 0.0);
@@ -162,14 +172,14 @@ fn trim(storeys: u32, roof: Roof) -> Shape {
     match roof {
         Roof::Mansard => mansard(&mut shape, eaves),
         Roof::Gable => {
-            shape.paint(0x8A4B38);
+            shape.paint(0xA86048);
             for side in [-1.0, 1.0] {
                 let size = [0.6, width + 0.7];
                 shape.taper([side * (front + 0.1), eaves, 0.0], size, [side * 0.2, eaves + 4.55, 0.0], size);
             }
         }
         Roof::Stepped => {
-            shape.paint(0x6E4034).taper([0.0, eaves, -0.25], [width, 10.0], [0.0, eaves + 4.8, -0.25], [0.1, 10.0]);
+            shape.paint(0x8C5A48).taper([0.0, eaves, -0.25], [width, 10.0], [0.0, eaves + 4.8, -0.25], [0.1, 10.0]);
             for (width, top) in gable_steps() {
                 shape.paint(STONE).cuboid([0.0, eaves + top, front - 0.3], [width + 0.2, 0.12, 0.56]);
             }
@@ -181,7 +191,7 @@ fn trim(storeys: u32, roof: Roof) -> Shape {
 /// A slate roof with two dormers on each side that a street may see.
 fn mansard(shape: &mut Shape, eaves: f32) {
     let (knee, width) = (eaves + 2.9, HOUSE_WIDTH);
-    shape.paint(0x515A68).taper([0.0, eaves, 0.0], [width; 2], [0.0, knee, 0.0], [width - 2.6; 2]);
+    shape.paint(0x68748A).taper([0.0, eaves, 0.0], [width; 2], [0.0, knee, 0.0], [width - 2.6; 2]);
     shape.taper([0.0, knee, 0.0], [width - 2.4; 2], [0.0, knee + 1.0, 0.0], [2.0; 2]).paint(STONE);
     for (outward, along) in [(Vec3::Z, Vec3::X), (Vec3::X, Vec3::Z)] {
         for x in [-2.2, 2.2] {

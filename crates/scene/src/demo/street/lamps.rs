@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec3, dvec3, vec3};
 
-use super::{BLOCK_HALF, BLOCK_PITCH, Town, blocks, mounted, sides, tower};
+use super::{BLOCK_HALF, BLOCK_PITCH, KERB_HEIGHT, Town, blocks, mounted, sides, tower};
 use crate::Light;
 use crate::demo::shape::Shape;
 use crate::demo::stage::{VALID, offset};
@@ -13,11 +13,12 @@ const GLOBE_RADIUS: f32 = 0.17;
 const SODIUM: u32 = 0xFFCE96;
 
 pub fn hang(town: &mut Town) {
-    line_kerbs(town);
+    put_up_posts(town);
     festoon_avenue(town);
 }
 
-fn line_kerbs(town: &mut Town) {
+/// Three along each kerb, and one in each courtyard.
+fn put_up_posts(town: &mut Town) {
     let glow = town.glow("lamp globe", SODIUM, 400.0);
     let stage = &mut town.stage;
     let post = stage.part("lamp post", &post(), town.gloss);
@@ -28,6 +29,11 @@ fn line_kerbs(town: &mut Town) {
         stage.place(globe.shadowless(foot));
         let light = Light::spot(below_globe, Vec3::NEG_Y, stage.dice.between(600.0, 800.0), 1.14);
         stage.scene.add_light(mounted(foot, light, SODIUM, 14.0)).expect(VALID);
+    }
+    for courtyard in blocks().map(|block| Affine3A::from_translation(block) * offset(0.0, KERB_HEIGHT, 0.0)) {
+        stage.place(post.at(courtyard));
+        stage.place(globe.shadowless(courtyard));
+        stage.scene.add_light(mounted(courtyard, Light::point(below_globe, 150.0), 0xFFB878, 17.0)).expect(VALID);
     }
 }
 

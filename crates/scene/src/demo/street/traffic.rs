@@ -14,7 +14,7 @@ const CARS: usize = 24;
 /// Where the avenue's cars are at time zero: which way they head along Z, and how far along it they stand.
 const AVENUE: [(f32, f32); 8] = [
     (1.0, -27.0),
-    (-1.0, -19.0),
+    (-1.0, -22.0),
     (1.0, -58.0),
     (-1.0, -49.0),
     (1.0, -120.0),
@@ -32,7 +32,7 @@ pub fn drive(town: &mut Town) {
     let stage = &mut town.stage;
     let lacquer = stage.material("car paint", Material { roughness: 0.22, metallic: 0.2, ..Material::default() });
     let body = stage.part("car", &body(), lacquer);
-    let lamps = [stage.part("headlights", &lamps(1.93), white), stage.part("tail lights", &lamps(-1.93), red)];
+    let lamps = [stage.part("headlights", &lamps(1.97), white), stage.part("tail lights", &lamps(-1.97), red)];
     let length = BLOCKS as f32 * BLOCK_PITCH;
     let route = sampled(CROSSING_SECONDS, 1, |time| [-2.3, 0.0, (time / CROSSING_SECONDS - 0.5) * length]);
     for index in 0..CARS {
@@ -54,7 +54,7 @@ pub fn drive(town: &mut Town) {
             stage.scene.attach(car, instance).expect(VALID);
         }
         for x in [-0.55, 0.55] {
-            let beam = Light::spot(dvec3(x, 0.68, 2.12), vec3(0.0, -0.14, 1.0), 1500.0, 0.5);
+            let beam = Light::spot(dvec3(x, 0.68, 2.14), vec3(0.0, -0.14, 1.0), 1500.0, 0.5);
             let beam = stage.scene.add_light(mounted(here, beam, HEADLIGHT, 24.0)).expect(VALID);
             stage.scene.attach(car, beam).expect(VALID);
         }
@@ -65,7 +65,7 @@ pub fn drive(town: &mut Town) {
 /// A rounded saloon that faces +Z. What is white takes the paint's tint.
 fn body() -> Shape {
     let mut shape = Shape::new();
-    shape.pillow([0.0, 0.6, 0.0], [0.84, 0.35, 2.02], 0.4, 10).pillow([0.0, 1.4, -0.25], [0.64, 0.06, 0.72], 0.4, 6);
+    shape.pillow([0.0, 0.57, 0.0], [0.85, 0.36, 2.02], 0.3, 10).pillow([0.0, 1.4, -0.25], [0.64, 0.06, 0.72], 0.4, 6);
     for (x, (foot, top)) in
         [-1.0, 1.0].into_iter().flat_map(|x| [(0.92, 0.38), (-0.2, -0.25), (-1.35, -0.88)].map(|z| (x, z)))
     {
@@ -73,7 +73,8 @@ fn body() -> Shape {
     }
     shape.paint(0x14181C).taper([0.0, 0.88, -0.22], [1.46, 2.3], [0.0, 1.4, -0.25], [1.18, 1.26]);
     for end in [-1.0, 1.0] {
-        shape.paint(0x202020).pillow([0.0, 0.38, end * 1.93], [0.8, 0.07, 0.14], 0.5, 4);
+        shape.paint(0x202020).pillow([0.0, 0.36, end * 1.93], [0.8, 0.08, 0.15], 0.5, 4);
+        shape.cuboid([0.0, 0.62, end * 2.0], [0.6, 0.17, 0.06]);
         for side in [-1.0, 1.0] {
             let axle = |x: f32| [side * x, 0.32, end * 1.25];
             shape.paint(0x161616).tube(axle(0.62), axle(0.86), [0.32; 2], 14);
