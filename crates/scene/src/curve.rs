@@ -32,6 +32,7 @@ pub struct Curve {
     times: Vec<f64>,
     values: Vec<f64>,
     width: usize,
+    end: f64,
     constant: bool,
 }
 
@@ -52,8 +53,8 @@ impl Curve {
         let entries = times.len() * if interpolation == Interpolation::Cubic { 3 } else { 1 };
         let fits = !values.is_empty() && values.len().is_multiple_of(entries);
         require!(fits, "{} numbers do not fit {} keys", values.len(), times.len());
-        let width = values.len() / entries;
-        let mut curve = Self { interpolation, times, values, width, constant: false };
+        let (width, end) = (values.len() / entries, times[times.len() - 1]);
+        let mut curve = Self { interpolation, times, values, width, end, constant: false };
         curve.constant = curve.never_changes();
         Ok(curve)
     }
@@ -73,9 +74,14 @@ impl Curve {
         self.width
     }
 
-    /// The time of the last key, in seconds.
+    /// When it ends, in seconds: at its last key, unless it is [held](Self::held_until) for longer.
     pub fn end(&self) -> f64 {
-        self.times[self.times.len() - 1]
+        self.end
+    }
+
+    /// The same curve, with its last value held until at least this time before it loops.
+    pub fn held_until(self, seconds: f64) -> Self {
+        Self { end: self.end.max(seconds.min(f32::MAX.into())), ..self }
     }
 
     /// Whether its value is the same at all times, as in many channels that exporters bake.

@@ -17,6 +17,7 @@
 //! # Ok::<(), lamplighter_scene::SceneError>(())
 //! ```
 
+pub mod audit;
 pub mod gltf;
 
 mod bounds;
@@ -42,7 +43,7 @@ pub use instance::{Instance, Pose, ShadowTier};
 pub use light::{Light, LightKind, Mobility};
 pub use material::{Alpha, Image, Material, Texture, Wrap};
 pub use mesh::{Mesh, MorphTarget};
-pub use scene::{Channel, Node, Object, Scene, Skin, Target};
+pub use scene::{Channel, Node, Object, Playback, Scene, Skin, Target};
 pub use transform::{Transform, Trs};
 
 slotmap::new_key_type! {
@@ -60,4 +61,6 @@ slotmap::new_key_type! {
     pub struct NodeId;
     /// A [`Camera`] of a scene.
     pub struct CameraId;
+    /// A scene that can be [placed](Scene::place) in this one.
+    pub struct PrefabId;
 }

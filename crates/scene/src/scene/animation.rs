@@ -42,6 +42,22 @@ enum Owner {
 }
 
 impl Target {
+    /// The same property of another node or light.
+    pub(super) fn mapped(self, node: impl Fn(NodeId) -> NodeId, light: impl Fn(LightId) -> LightId) -> Self {
+        match self {
+            Self::Translation(id) => Self::Translation(node(id)),
+            Self::Rotation(id) => Self::Rotation(node(id)),
+            Self::Scale(id) => Self::Scale(node(id)),
+            Self::Visibility(id) => Self::Visibility(node(id)),
+            Self::Weights(id) => Self::Weights(node(id)),
+            Self::LightColor(id) => Self::LightColor(light(id)),
+            Self::LightIntensity(id) => Self::LightIntensity(light(id)),
+            Self::LightRange(id) => Self::LightRange(light(id)),
+            Self::InnerCone(id) => Self::InnerCone(light(id)),
+            Self::OuterCone(id) => Self::OuterCone(light(id)),
+        }
+    }
+
     /// Its owner, its bit in the owner's [`Driven`], and how many numbers it takes, if that is fixed.
     fn describe(self) -> (Owner, u8, Option<usize>) {
         match self {

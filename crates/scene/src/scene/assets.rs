@@ -16,7 +16,7 @@ pub(super) struct Counted<T> {
 }
 
 impl<T> Counted<T> {
-    pub fn unused(value: T) -> Self {
+    fn unused(value: T) -> Self {
         Self { value, users: 0 }
     }
 }

@@ -5,17 +5,21 @@ mod assets;
 mod hierarchy;
 mod mounts;
 mod objects;
+mod prefab;
 mod skin;
+
+use std::sync::Arc;
 
 use slotmap::SlotMap;
 
 pub use animation::{Channel, Target};
 pub use hierarchy::Node;
 pub use mounts::Object;
+pub use prefab::Playback;
 pub use skin::Skin;
 
 use crate::changes::ChangeLog;
-use crate::{Bounds, CameraId, Changes, ImageId, InstanceId, LightId, MaterialId, MeshId, NodeId, Revision};
+use crate::{Bounds, CameraId, Changes, ImageId, InstanceId, LightId, MaterialId, MeshId, NodeId, PrefabId, Revision};
 
 /// Everything that can be drawn, under typed handles, with a log of what changed.
 ///
@@ -25,11 +29,12 @@ use crate::{Bounds, CameraId, Changes, ImageId, InstanceId, LightId, MaterialId,
 pub struct Scene {
     meshes: SlotMap<MeshId, assets::Counted<assets::StoredMesh>>,
     materials: SlotMap<MaterialId, assets::Counted<crate::Material>>,
-    images: SlotMap<ImageId, assets::Counted<std::sync::Arc<crate::Image>>>,
+    images: SlotMap<ImageId, assets::Counted<Arc<crate::Image>>>,
     instances: SlotMap<InstanceId, objects::InstanceEntry>,
     lights: SlotMap<LightId, objects::LightEntry>,
     cameras: SlotMap<CameraId, objects::CameraEntry>,
     nodes: SlotMap<NodeId, hierarchy::NodeEntry>,
+    prefabs: SlotMap<PrefabId, Arc<prefab::Prefab>>,
     /// Only those whose value changes, so that a still scene costs nothing to animate.
     channels: Vec<Channel>,
     time: f64,

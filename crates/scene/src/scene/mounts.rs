@@ -63,10 +63,6 @@ impl Mount {
         visible && node.shown
     }
 
-    pub fn offset(&self) -> DAffine3 {
-        self.offset.as_deref().copied().unwrap_or_default()
-    }
-
     #[inline]
     fn world(&self, node: &NodeEntry) -> DAffine3 {
         self.offset.as_ref().map_or(node.world, |offset| transform::compose(&node.world, offset))
@@ -79,16 +75,23 @@ impl Scene {
     pub fn attach(&mut self, node: NodeId, object: impl Into<Object>) -> Result<(), SceneError> {
         let object = object.into();
         self.nodes.get(node).ok_or(SceneError::Stale("node"))?;
-        let (offset, visible) = match self.take_mount(object)? {
-            Some(mount) => (mount.offset(), mount.visible),
-            None => self.standing(object),
-        };
+        self.mount_slot(object)?;
+        let (offset, visible) = self.own_state(object);
+        self.detach(object)?;
         self.mount(node, object, offset, visible)
     }
 
     /// Lets an instance, light or camera stand free, as and where it is.
     pub fn detach(&mut self, object: impl Into<Object>) -> Result<(), SceneError> {
-        self.take_mount(object.into()).map(drop)
+        let Some(mount) = self.mount_slot(object.into())?.take() else { return Ok(()) };
+        let objects = &mut self.nodes[mount.node].objects;
+        objects.swap_remove(mount.index as usize);
+        if let Some(&moved) = objects.get(mount.index as usize)
+            && let Some(moved) = self.mount_slot(moved)?
+        {
+            moved.index = mount.index;
+        }
+        Ok(())
     }
 
     /// The node that an instance, light or camera is attached to.
@@ -164,8 +167,11 @@ impl Scene {
         }
     }
 
-    /// The transform and visibility of an object that exists.
-    pub(super) fn standing(&self, object: Object) -> (DAffine3, bool) {
+    /// The transform and visibility of an object that exists, apart from those of its node.
+    pub(super) fn own_state(&self, object: Object) -> (DAffine3, bool) {
+        if let Some(mount) = self.mount_of(object) {
+            return (mount.offset.as_deref().copied().unwrap_or_default(), mount.visible);
+        }
         match object {
             Object::Instance(id) => (self.instances[id].instance.transform, self.instances[id].instance.visible),
             Object::Light(id) => {
@@ -179,7 +185,7 @@ impl Scene {
         }
     }
 
-    pub(super) fn mount_of(&self, object: Object) -> Option<&Mount> {
+    fn mount_of(&self, object: Object) -> Option<&Mount> {
         match object {
             Object::Instance(id) => self.instances.get(id)?.mount.as_ref(),
             Object::Light(id) => self.lights.get(id)?.mount.as_ref(),
@@ -193,17 +199,5 @@ impl Scene {
             Object::Light(id) => &mut self.lights.get_mut(id).ok_or(SceneError::Stale("light"))?.mount,
             Object::Camera(id) => &mut self.cameras.get_mut(id).ok_or(SceneError::Stale("camera"))?.mount,
         })
-    }
-
-    fn take_mount(&mut self, object: Object) -> Result<Option<Mount>, SceneError> {
-        let Some(mount) = self.mount_slot(object)?.take() else { return Ok(None) };
-        let objects = &mut self.nodes[mount.node].objects;
-        objects.swap_remove(mount.index as usize);
-        if let Some(&moved) = objects.get(mount.index as usize)
-            && let Some(moved) = self.mount_slot(moved)?
-        {
-            moved.index = mount.index;
-        }
-        Ok(Some(mount))
     }
 }
