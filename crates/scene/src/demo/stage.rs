@@ -8,8 +8,8 @@ use image::RgbaImage;
 
 use super::shape::Shape;
 use crate::{
-    Camera, Channel, Curve, Image, Instance, InstanceId, Interpolation, Material, MaterialId, MeshId, Node, Projection,
-    Scene, Target, Texture,
+    Camera, Channel, Curve, Image, Instance, InstanceId, Interpolation, Light, Material, MaterialId, MeshId, Node,
+    NodeId, Projection, Scene, Target, Texture,
 };
 
 /// Why adding to a demo's scene cannot fail.
@@ -68,6 +68,14 @@ impl Stage {
 
     pub fn place(&mut self, instance: Instance) -> InstanceId {
         self.scene.add_instance(instance).expect(VALID)
+    }
+
+    /// Adds a light on a node of its own, whose name and number tell it apart in reports.
+    pub fn light(&mut self, name: &str, light: Light, parent: Option<NodeId>) {
+        let node = Node { parent, ..Node::new(format!("{name} {}", self.scene.lights().len()), light.position) };
+        let node = self.scene.add_node(node).expect(VALID);
+        let light = self.scene.add_light(Light { position: DVec3::ZERO, ..light }).expect(VALID);
+        self.scene.attach(node, light).expect(VALID);
     }
 
     /// Repeats a curve for ever, beginning `ahead` seconds into it.

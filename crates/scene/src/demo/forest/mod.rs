@@ -7,7 +7,7 @@ mod plants;
 use glam::{Vec2, Vec3, vec2, vec3};
 
 use super::paint::{ramp, rgb};
-use super::stage::{Dice, Stage, VALID, gaze, standing};
+use super::stage::{Dice, Stage, gaze, standing};
 use crate::{Light, Scene};
 use land::{Land, trail};
 use plants::Plants;
@@ -40,7 +40,7 @@ pub fn forest(seed: u64) -> Scene {
     cabin::build(&mut stage, CABINS.map(|(site, yaw)| standing(land.surface(site) + Vec3::Y * 0.5, yaw, 1.0)));
     grow(&mut stage, &land);
     let sun = Light { color: rgb(0xFFE0B4), ..Light::sun(vec3(0.93, -0.3, 0.12), 30_000.0) };
-    stage.scene.add_light(sun).expect(VALID);
+    stage.light("sun", sun, None);
     stage.fly("walk", |time| {
         let z = 62.0 - 1.15 * time;
         (land.surface(vec2(trail(z), z)) + Vec3::Y * 1.7, gaze(-0.05 + 0.4 * (0.22 * time).sin(), 0.03))

@@ -5,7 +5,7 @@ use glam::{Affine3A, Vec3, dvec3, vec3};
 use super::{BLOCK_HALF, BLOCK_PITCH, KERB_HEIGHT, Town, blocks, mounted, sides, tower};
 use crate::Light;
 use crate::demo::shape::Shape;
-use crate::demo::stage::{VALID, offset};
+use crate::demo::stage::offset;
 
 /// Where a lamp's globe hangs, from the foot of its post.
 const GLOBE: Vec3 = vec3(0.0, 4.95, 0.9);
@@ -28,12 +28,12 @@ fn put_up_posts(town: &mut Town) {
         stage.place(post.at(foot));
         stage.place(globe.shadowless(foot));
         let light = Light::spot(below_globe, Vec3::NEG_Y, stage.dice.between(600.0, 800.0), 1.14);
-        stage.scene.add_light(mounted(foot, light, SODIUM, 14.0)).expect(VALID);
+        stage.light("street lamp", mounted(foot, light, SODIUM, 14.0), None);
     }
     for courtyard in blocks().map(|block| Affine3A::from_translation(block) * offset(0.0, KERB_HEIGHT, 0.0)) {
         stage.place(post.at(courtyard));
         stage.place(globe.shadowless(courtyard));
-        stage.scene.add_light(mounted(courtyard, Light::point(below_globe, 150.0), 0xFFB878, 17.0)).expect(VALID);
+        stage.light("courtyard lamp", mounted(courtyard, Light::point(below_globe, 150.0), 0xFFB878, 17.0), None);
     }
 }
 
@@ -78,7 +78,7 @@ fn festoon_avenue(town: &mut Town) {
             stage.place(wire.shadowless(place));
             stage.place(bulbs.shadowless(place));
             let light = Light::point(dvec3(0.0, 6.9, 3.5), 110.0);
-            stage.scene.add_light(mounted(place, light, 0xFFC890, 20.0)).expect(VALID);
+            stage.light("festoon", mounted(place, light, 0xFFC890, 20.0), None);
         }
     }
 }

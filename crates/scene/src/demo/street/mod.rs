@@ -15,7 +15,7 @@ use std::f32::consts::FRAC_PI_2;
 use glam::{Affine3A, DVec3, Vec3, vec3};
 
 use super::paint::rgb;
-use super::stage::{Dice, Stage, VALID, gaze, offset, standing};
+use super::stage::{Dice, Stage, gaze, offset, standing};
 use crate::{Instance, Light, LightKind, Material, MaterialId, Scene};
 
 const STATIC_INSTANCES: usize = 30_518;
@@ -76,17 +76,20 @@ impl Town {
     /// Makes up the counts from the spares.
     fn finish(self) -> Stage {
         let Self { mut stage, spare_instances, spare_spots, spare_points, .. } = self;
-        let Stage { scene, dice } = &mut stage;
+        let scene = &stage.scene;
         let still = scene.instances().filter(|(_, instance)| !instance.animated).count();
         let points = scene.lights().filter(|(_, light)| light.kind == LightKind::Point).count();
         let spots = scene.lights().len() - points;
-        for instance in favour_avenue(dice, spare_instances, |i| i.transform.translation).take(STATIC_INSTANCES - still)
+        for instance in
+            favour_avenue(&mut stage.dice, spare_instances, |i| i.transform.translation).take(STATIC_INSTANCES - still)
         {
-            scene.add_instance(instance).expect(VALID);
+            stage.place(instance);
         }
-        for (spares, count) in [(spare_spots, SPOT_LIGHTS - spots), (spare_points, POINT_LIGHTS - points)] {
-            for light in favour_avenue(dice, spares, |light| light.position).take(count) {
-                scene.add_light(light).expect(VALID);
+        let lights =
+            [("floodlight", spare_spots, SPOT_LIGHTS - spots), ("door lantern", spare_points, POINT_LIGHTS - points)];
+        for (name, spares, count) in lights {
+            for light in favour_avenue(&mut stage.dice, spares, |light| light.position).take(count) {
+                stage.light(name, light, None);
             }
         }
         stage

@@ -8,7 +8,7 @@ use super::{Town, houses, mounted};
 use crate::Light;
 use crate::demo::paint::rgb;
 use crate::demo::shape::{Shape, ring};
-use crate::demo::stage::{VALID, standing};
+use crate::demo::stage::standing;
 
 const SITE: Vec3 = vec3(0.0, 0.0, -81.0);
 // In metres.
@@ -48,7 +48,7 @@ pub fn build(town: &mut Town) {
         }
     }
     for light in lights {
-        stage.scene.add_light(light).expect(VALID);
+        stage.light("tower light", light, None);
     }
 }
 

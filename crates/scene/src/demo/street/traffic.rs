@@ -55,8 +55,7 @@ pub fn drive(town: &mut Town) {
         }
         for x in [-0.55, 0.55] {
             let beam = Light::spot(dvec3(x, 0.68, 2.14), vec3(0.0, -0.14, 1.0), 1500.0, 0.5);
-            let beam = stage.scene.add_light(mounted(here, beam, HEADLIGHT, 24.0)).expect(VALID);
-            stage.scene.attach(car, beam).expect(VALID);
+            stage.light("headlight", mounted(here, beam, HEADLIGHT, 24.0), Some(car));
         }
         stage.repeat(Target::Translation(car), &route, (heading * z / length + 0.5) * CROSSING_SECONDS);
     }
