@@ -2,7 +2,7 @@
 
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, PI};
 
-use crate::viewer::{Eye, dot, normalize};
+use crate::viewer::{Eye, dot, larger, normalize};
 use crate::{Light, Metric, Shape};
 
 /// How far from a light its typical receiver lies, as a share of its range. Most of the light falls nearer than that.
@@ -30,13 +30,13 @@ pub(crate) struct Volume {
     pub face_width: f32,
 }
 
-/// How a light appears to whichever viewer sees it best.
-#[derive(Clone, Copy, Debug)]
+/// How a light appears to whichever viewer sees it best. All are squared, which spares most lights any root.
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Appearance {
     /// By the chosen [`Metric`].
-    pub coverage: f32,
-    /// Pixels that a metre spans at a typical receiver.
-    pub pixels_per_metre: f32,
+    pub coverage_squared: f32,
+    /// The pixels that a square metre fills at a typical receiver.
+    pub pixel_density: f32,
     /// From the nearest viewer to the light.
     pub distance_squared: f32,
 }
@@ -64,19 +64,19 @@ impl Volume {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn appearance(&self, eyes: &[Eye], metric: Metric) -> Appearance {
-        let mut best = Appearance { coverage: 0.0, pixels_per_metre: 0.0, distance_squared: f32::INFINITY };
+        let mut best = Appearance { coverage_squared: 0.0, pixel_density: 0.0, distance_squared: f32::INFINITY };
         for eye in eyes {
             let seen = self.seen_by(eye, metric);
-            best.coverage = best.coverage.max(seen.coverage);
-            best.pixels_per_metre = best.pixels_per_metre.max(seen.pixels_per_metre);
-            best.distance_squared = best.distance_squared.min(seen.distance_squared);
+            best.coverage_squared = larger(seen.coverage_squared, best.coverage_squared);
+            best.pixel_density = larger(seen.pixel_density, best.pixel_density);
+            best.distance_squared = -larger(-seen.distance_squared, -best.distance_squared);
         }
         best
     }
 
-    #[inline]
+    #[inline(always)]
     fn seen_by(&self, eye: &Eye, metric: Metric) -> Appearance {
         let offset = eye.offset_to(self.position);
         let distance_squared = dot(offset, offset);
@@ -89,11 +89,8 @@ impl Volume {
         };
         // Receivers surround a viewer who stands inside the light, so they come no nearer on the whole.
         let nearest = if eye.is_perspective() { RECEIVER_DISTANCE * self.range } else { 0.0 };
-        Appearance {
-            coverage: coverage_squared.sqrt(),
-            pixels_per_metre: eye.pixels_per_metre / sight.depth_squared.max(nearest * nearest).sqrt(),
-            distance_squared,
-        }
+        let pixel_density = eye.pixels_per_metre.powi(2) / larger(sight.depth_squared, nearest * nearest);
+        Appearance { coverage_squared, pixel_density, distance_squared }
     }
 
     /// Exact from the side and along the axis, and blended between them.

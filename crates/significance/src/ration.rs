@@ -75,12 +75,15 @@ impl Ration {
 
     /// The squeeze nearest to the present one at which the tiles fit.
     fn squeeze_into(&self, capacity: u64, records: &[Record], settings: &Settings) -> u32 {
-        let fits = |squeeze, room| demand(records, share_at(squeeze), settings) <= room;
-        let roomy = (capacity as f64 * EASE_BELOW) as u64;
-        if !fits(self.squeeze, capacity) {
-            first_step(self.squeeze + 1, LAST_STEP, |squeeze| fits(squeeze, capacity))
-        } else if self.squeeze > 0 && fits(self.squeeze - 1, roomy) {
-            first_step(0, self.squeeze - 1, |squeeze| fits(squeeze, roomy))
+        let fits = |squeeze| demand(records, share_at(squeeze), settings, |record| record.grant.tile_size) <= capacity;
+        // Judged without the tiles' hysteresis too, or the squeeze would creep down with nothing having changed.
+        let roomy = |squeeze| {
+            demand(records, share_at(squeeze), settings, |_| 0) as f64 <= capacity as f64 * EASE_BELOW && fits(squeeze)
+        };
+        if !fits(self.squeeze) {
+            first_step(self.squeeze + 1, LAST_STEP, fits)
+        } else if self.squeeze > 0 && roomy(self.squeeze - 1) {
+            first_step(0, self.squeeze - 1, roomy)
         } else {
             self.squeeze
         }
@@ -126,9 +129,9 @@ fn needs_tiles(record: &Record) -> bool {
     record.cast_shadows && (record.significant && !record.outranked || record.classified && record.grant.has_shadow())
 }
 
-fn demand(records: &[Record], share: f32, settings: &Settings) -> u64 {
+fn demand(records: &[Record], share: f32, settings: &Settings, held: impl Fn(&Record) -> u32) -> u64 {
     let tiled = records.iter().filter(|record| needs_tiles(record));
-    tiled.map(|record| record.texels(record.tile_size(share, settings))).sum()
+    tiled.map(|record| record.texels(record.tile_size(share, held(record), settings))).sum()
 }
 
 fn share_at(squeeze: u32) -> f32 {

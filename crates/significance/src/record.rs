@@ -2,7 +2,7 @@
 
 use std::f32::consts::SQRT_2;
 
-use crate::coverage::Volume;
+use crate::coverage::{Appearance, Volume};
 use crate::viewer::Eye;
 use crate::{Grant, Light, MAX_TILE_SIZE, MIN_TILE_SIZE, Reason, Settings};
 
@@ -19,8 +19,8 @@ pub(crate) struct Record {
     pub cast_shadows: bool,
     pub exempt: bool,
 
-    pub coverage: f32,
-    pub pixels_per_metre: f32,
+    pub appearance: Appearance,
+    pub calm: Calm,
     pub near: bool,
 
     /// A rescan has found it.
@@ -51,10 +51,18 @@ pub(crate) struct Queued {
     pub changed: bool,
 }
 
+/// The appearances, from `low` to just below `high`, at which no decision about a light would change. Hysteresis makes
+/// this wide, so nearly all lights are done with once measured. The default holds nothing.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Calm {
+    low: Appearance,
+    high: Appearance,
+}
+
 impl Record {
     pub fn describe(&mut self, light: &Light) {
         self.volume = Volume::new(light);
-        self.priority = light.priority.max(0.0);
+        self.priority = if light.priority > 0.0 { light.priority.min(f32::MAX) } else { f32::MIN_POSITIVE };
         self.faces = light.faces() as u8;
         self.exempt = light.is_exempt();
         self.alive = true;
@@ -69,47 +77,106 @@ impl Record {
         (self.significant, self.outranked, self.evicted, self.classified) = (true, false, false, false);
     }
 
+    pub fn coverage(&self) -> f32 {
+        self.appearance.coverage_squared.sqrt()
+    }
+
     pub fn score(&self) -> f32 {
-        self.coverage * self.priority
+        self.coverage() * self.priority
     }
 
-    /// Applies the threshold.
-    #[inline]
+    #[inline(always)]
     pub fn measure(&mut self, eyes: &[Eye], settings: &Settings) {
-        let appearance = self.volume.appearance(eyes, settings.metric);
-        let favour = if self.significant { settings.hysteresis } else { -settings.hysteresis };
-        self.coverage = appearance.coverage;
-        self.pixels_per_metre = appearance.pixels_per_metre;
-        let keep_within = settings.keep_within * if self.near { 1.0 + settings.hysteresis } else { 1.0 };
-        self.near = appearance.distance_squared < keep_within * keep_within;
-        self.significant = !self.managed | self.near | (self.score() >= settings.min_screen_coverage * (1.0 - favour));
+        self.appearance = self.volume.appearance(eyes, settings.metric);
     }
 
-    #[inline]
+    pub fn apply_threshold(&mut self, settings: &Settings) {
+        self.near = self.appearance.distance_squared < self.near_edge(settings);
+        self.significant =
+            !self.managed || self.near || self.appearance.coverage_squared >= self.coverage_edge(settings);
+        self.calm = Calm::default();
+    }
+
     pub fn deserves_shadow(&self) -> bool {
         self.cast_shadows & self.significant & !self.outranked & !self.evicted
     }
 
-    /// The tile's side when the atlas allows `share` of the ideal one. Priority buys a light out of a shortage.
-    #[inline]
-    pub fn tile_size(&self, share: f32, settings: &Settings) -> u32 {
-        let largest = 1 << settings.max_tile_size.clamp(MIN_TILE_SIZE, MAX_TILE_SIZE).ilog2();
-        let share = if share < 1.0 { (share * self.priority).min(1.0) } else { 1.0 };
-        let ideal = (self.volume.face_width * self.pixels_per_metre * settings.resolution).min(largest as f32) * share;
-        let ideal = ideal.max(MIN_TILE_SIZE as f32);
-        let held = self.grant.tile_size;
-        if held <= largest && (held as f32 / TILE_BAND..=held as f32 * TILE_BAND).contains(&ideal) {
+    /// The tile's side when the atlas allows `share` of the ideal one, for a light that holds tiles of side `held`.
+    pub fn tile_size(&self, share: f32, held: u32, settings: &Settings) -> u32 {
+        let (texels_per_pixel, ceiling) = self.tile_scale(share, settings);
+        let ideal = (texels_per_pixel * self.appearance.pixel_density.sqrt()).min(ceiling).max(MIN_TILE_SIZE as f32);
+        if held <= largest_tile(settings) && (held as f32 / TILE_BAND..=held as f32 * TILE_BAND).contains(&ideal) {
             held
         } else {
             1 << ((ideal * SQRT_2) as u32).ilog2()
         }
     }
 
-    #[inline]
     pub fn update_period(&self, settings: &Settings) -> f32 {
-        let margin = if self.grant.update_period > 0.0 { 1.0 + 2.0 * settings.hysteresis } else { 1.0 };
-        let pixels = 2.0 * self.volume.radius * self.pixels_per_metre * self.priority;
-        if self.managed & (pixels < settings.reduced_rate_below * margin) { settings.reduced_period } else { 0.0 }
+        if self.appearance.pixel_density < self.rate_edge(settings) { settings.reduced_period } else { 0.0 }
+    }
+
+    #[inline(always)]
+    pub fn is_calm(&self) -> bool {
+        let within = |field: fn(&Appearance) -> f32| {
+            (field(&self.calm.low) <= field(&self.appearance)) & (field(&self.appearance) < field(&self.calm.high))
+        };
+        within(|a| a.coverage_squared) & within(|a| a.pixel_density) & within(|a| a.distance_squared)
+    }
+
+    /// Sets [`Calm`] to the nearest edges on either side of what has just been decided.
+    pub fn calm_down(&mut self, share: f32, settings: &Settings) {
+        let side = |below: bool, edge: f32| if below { (0.0, edge) } else { (edge, f32::INFINITY) };
+        let anywhere = (0.0, f32::INFINITY);
+        let distance = side(self.near, self.near_edge(settings));
+        let coverage =
+            if self.managed && !self.near { side(!self.significant, self.coverage_edge(settings)) } else { anywhere };
+        let density = if self.grant.has_shadow() {
+            let (rate, tile) =
+                (side(self.grant.update_period > 0.0, self.rate_edge(settings)), self.tile_edges(share, settings));
+            (rate.0.max(tile.0), rate.1.min(tile.1))
+        } else {
+            anywhere
+        };
+        self.calm = Calm {
+            low: Appearance { coverage_squared: coverage.0, pixel_density: density.0, distance_squared: distance.0 },
+            high: Appearance { coverage_squared: coverage.1, pixel_density: density.1, distance_squared: distance.1 },
+        };
+    }
+
+    /// The squared distance within which it is near.
+    fn near_edge(&self, settings: &Settings) -> f32 {
+        (settings.keep_within * if self.near { 1.0 + settings.hysteresis } else { 1.0 }).powi(2)
+    }
+
+    /// The squared coverage from which it is significant.
+    fn coverage_edge(&self, settings: &Settings) -> f32 {
+        let margin = if self.significant { -settings.hysteresis } else { settings.hysteresis };
+        (settings.min_screen_coverage * (1.0 + margin) / self.priority).powi(2)
+    }
+
+    /// The pixel density below which it is redrawn less often.
+    fn rate_edge(&self, settings: &Settings) -> f32 {
+        let margin = if self.grant.update_period > 0.0 { 2.0 * settings.hysteresis } else { 0.0 };
+        let pixels = if self.managed { settings.reduced_rate_below * (1.0 + margin) } else { 0.0 };
+        (pixels / (2.0 * self.volume.radius * self.priority)).powi(2)
+    }
+
+    /// The pixel densities between which its tiles keep their size.
+    fn tile_edges(&self, share: f32, settings: &Settings) -> (f32, f32) {
+        let (texels_per_pixel, ceiling) = self.tile_scale(share, settings);
+        let (low, high) = (self.grant.tile_size as f32 / TILE_BAND, self.grant.tile_size as f32 * TILE_BAND);
+        let density = |side: f32| (side / texels_per_pixel).powi(2);
+        (
+            if low > MIN_TILE_SIZE as f32 { density(low) } else { 0.0 },
+            if high < ceiling { density(high) } else { f32::INFINITY },
+        )
+    }
+
+    /// The ideal side for each pixel that a metre spans, and the most that it may be. Priority eases a shortage.
+    fn tile_scale(&self, share: f32, settings: &Settings) -> (f32, f32) {
+        let share = if share < 1.0 { (share * self.priority).min(1.0) } else { 1.0 };
+        (self.volume.face_width * settings.resolution * share, largest_tile(settings) as f32 * share)
     }
 
     pub fn texels(&self, tile_size: u32) -> u64 {
@@ -127,4 +194,8 @@ impl Record {
             _ => Reason::Significant,
         }
     }
+}
+
+fn largest_tile(settings: &Settings) -> u32 {
+    1 << settings.max_tile_size.clamp(MIN_TILE_SIZE, MAX_TILE_SIZE).ilog2()
 }

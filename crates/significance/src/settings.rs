@@ -72,6 +72,21 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// What measures best on a host that redraws every shadow in every frame.
+    ///
+    /// Such a host pays by the light, so a budget bounds its frame where a threshold cannot. The budget counts lights
+    /// on all sides of the viewer, of which fewer than half are in view.
+    pub fn recommended() -> Self {
+        // A streamed light is adopted at once, or a whole district's shadows would be drawn for up to a second.
+        Self {
+            metric: Metric::Projected,
+            max_lights: Some(100),
+            min_screen_coverage: 0.01,
+            rescan_interval: 0.0,
+            ..Self::default()
+        }
+    }
+
     /// Names the first setting that makes no sense. Such settings never cause a panic, only odd shadows.
     ///
     /// ```

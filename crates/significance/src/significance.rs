@@ -1,6 +1,7 @@
 //! The schedule: which lights are looked at in each tick, and how a decision becomes a grant.
 
 use std::mem::{replace, take};
+use std::ops::Range;
 
 use crate::ledger::{Ledger, reserve_total};
 use crate::ration::Ration;
@@ -138,7 +139,7 @@ impl Significance {
 
     /// A light's coverage when it was last classified, from 0 to 1.
     pub fn coverage(&self, id: u32) -> Option<f32> {
-        self.record(id).map(|record| record.coverage.min(1.0))
+        self.record(id).map(|record| record.coverage().min(1.0))
     }
 
     /// What a light is ranked by: its coverage, which here may exceed 1, times its priority.
@@ -160,7 +161,7 @@ impl Significance {
         self.ledger.records.get(id as usize).filter(|record| record.alive)
     }
 
-    fn ids(&self) -> std::ops::Range<u32> {
+    fn ids(&self) -> Range<u32> {
         0..self.ledger.records.len() as u32
     }
 
@@ -209,7 +210,9 @@ impl Significance {
         self.cut = true;
         for id in self.ids() {
             self.update_management(id);
-            self.ledger.records[id as usize].measure(&self.eyes, &self.settings);
+            let record = &mut self.ledger.records[id as usize];
+            record.measure(&self.eyes, &self.settings);
+            record.apply_threshold(&self.settings);
         }
         self.ration();
         (self.cut, self.swept) = (false, 0.0);
@@ -220,7 +223,8 @@ impl Significance {
         for id in edited.drain(..) {
             self.ledger.records[id as usize].queued.edited = false;
             self.update_management(id);
-            self.classify(id);
+            self.ledger.records[id as usize].measure(&self.eyes, &self.settings);
+            self.decide(id);
         }
         self.edited = edited;
     }
@@ -230,17 +234,28 @@ impl Significance {
         let lights = self.ledger.records.len() as f64;
         let share = if dt < self.settings.update_interval { dt / self.settings.update_interval } else { 1.0 };
         let end = self.swept + f64::from(share) * lights;
-        for id in self.swept as u32..end.min(lights) as u32 {
-            self.classify(id);
-        }
+        self.classify(self.swept as u32..end.min(lights) as u32);
         self.swept = end;
         if end >= lights {
             self.swept -= lights;
-            for id in 0..self.swept.min(lights) as u32 {
-                self.classify(id);
-            }
+            self.classify(0..self.swept.min(lights) as u32);
         }
         end >= lights
+    }
+
+    /// The hot loop: measures each light, and decides anew for the few that have left their calm.
+    fn classify(&mut self, mut ids: Range<u32>) {
+        loop {
+            let records = &mut self.ledger.records[ids.start as usize..ids.end as usize];
+            let Some(calm) = records.iter_mut().position(|record| {
+                record.measure(&self.eyes, &self.settings);
+                !record.is_calm() && record.cast_shadows
+            }) else {
+                return;
+            };
+            self.decide(ids.start + calm as u32);
+            ids.start += calm as u32 + 1;
+        }
     }
 
     fn update_management(&mut self, id: u32) {
@@ -253,11 +268,12 @@ impl Significance {
     }
 
     /// Decides for one light alone. It takes only what is free; if that is too little, the lights get compared.
-    #[inline]
-    fn classify(&mut self, id: u32) {
+    #[inline(never)]
+    fn decide(&mut self, id: u32) {
         let record = &mut self.ledger.records[id as usize];
-        record.measure(&self.eyes, &self.settings);
-        let (mut on, mut tile_size) = (record.deserves_shadow(), record.tile_size(self.ration.share, &self.settings));
+        record.apply_threshold(&self.settings);
+        let (mut on, mut tile_size) =
+            (record.deserves_shadow(), record.tile_size(self.ration.share, record.grant.tile_size, &self.settings));
         let counts = self.ledger.counts;
         if on && !record.on && record.managed {
             on = self.settings.max_lights.is_none_or(|budget| counts.managed - counts.off < budget);
@@ -282,15 +298,18 @@ impl Significance {
 
     /// Decides for all lights together, from their last measurements.
     fn ration(&mut self) {
+        let share_before = self.ration.share;
         self.ration.divide(&mut self.ledger.records, &self.settings);
         for id in self.ids() {
             let record = &self.ledger.records[id as usize];
-            self.apply(id, record.deserves_shadow(), record.tile_size(self.ration.share, &self.settings));
+            let (on, share) = (record.deserves_shadow(), self.ration.share);
+            if on != record.on || share != share_before || record.evicted || !record.is_calm() {
+                self.apply(id, on, record.tile_size(share, record.grant.tile_size, &self.settings));
+            }
         }
     }
 
     /// Turns a decision into a grant, and starts a fade if the change could be seen.
-    #[inline]
     fn apply(&mut self, id: u32, on: bool, tile_size: u32) {
         let record = &mut self.ledger.records[id as usize];
         let fades = !self.cut && record.classified && record.managed && self.settings.fade_time > 0.0;
@@ -308,14 +327,14 @@ impl Significance {
         let was_on = record.on || !record.classified;
         record.classified = record.alive;
         self.ledger.counts.flips += u32::from(record.managed && on != was_on);
-        if on == record.on && grant == record.grant {
-            return;
-        }
         if fades && on != record.on && !replace(&mut record.queued.fading, true) {
             self.fading.push(id);
         }
-        self.ledger.edit(id, |record| record.on = on);
-        self.ledger.grant(id, grant);
+        if on != record.on || grant != record.grant {
+            self.ledger.edit(id, |record| record.on = on);
+            self.ledger.grant(id, grant);
+        }
+        self.ledger.records[id as usize].calm_down(self.ration.share, &self.settings);
     }
 
     fn fade(&mut self, dt: f32) {

@@ -100,7 +100,7 @@ impl Eye {
     pub fn sight(&self, offset: [f32; 3], radius: f32) -> Sight {
         let distance_squared = dot(offset, offset);
         let Some(axis) = self.axis else {
-            let outline_depth_squared = (distance_squared - radius * radius).max(0.0);
+            let outline_depth_squared = larger(distance_squared - radius * radius, 0.0);
             return Sight { direction: offset, depth_squared: distance_squared, outline_depth_squared };
         };
         let aside = (distance_squared - dot(offset, axis).powi(2)).max(0.0).sqrt();
@@ -127,6 +127,12 @@ impl Eye {
 #[inline]
 pub(crate) fn dot(a: [f32; 3], b: [f32; 3]) -> f32 {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+}
+
+/// `b` if either is NaN. One instruction, where `f32::max` takes five on x86.
+#[inline]
+pub(crate) fn larger(a: f32, b: f32) -> f32 {
+    if a > b { a } else { b }
 }
 
 /// A vector without a direction becomes -Z.
