@@ -16,7 +16,7 @@ pub(super) fn pack(positions: &[Vec3], levels: Vec<Level>) -> PreparedMesh {
 }
 
 /// Orders items along a k-d tree, so that each run of `run` items is compact and only the last is short.
-pub(super) fn order_spatially<T>(items: &mut [T], run: usize, place: &impl Fn(&T) -> Vec3) {
+pub(crate) fn order_spatially<T>(items: &mut [T], run: usize, place: &impl Fn(&T) -> Vec3) {
     if items.len() <= run {
         return;
     }
@@ -27,6 +27,23 @@ pub(super) fn order_spatially<T>(items: &mut [T], run: usize, place: &impl Fn(&T
     let (low, high) = items.split_at_mut(middle);
     order_spatially(low, run, place);
     order_spatially(high, run, place);
+}
+
+impl PreparedMesh {
+    /// Makes the second level the first, and frees what only the first used. There must be a second.
+    pub(crate) fn drop_finest_level(&mut self) {
+        let clusters = self.lods.remove(0).cluster_count;
+        self.clusters.drain(..clusters as usize);
+        let (vertices, triangles) =
+            self.clusters.first().map_or((0, 0), |first| (first.base_vertex, first.first_triangle));
+        self.vertices.drain(..vertices as usize);
+        self.triangles.drain(..triangles as usize);
+        self.lods.iter_mut().for_each(|lod| lod.first_cluster -= clusters);
+        for cluster in &mut self.clusters {
+            cluster.base_vertex -= vertices;
+            cluster.first_triangle -= triangles;
+        }
+    }
 }
 
 struct Packer<'a> {

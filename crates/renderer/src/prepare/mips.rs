@@ -14,7 +14,7 @@ const LINEAR_STEPS: usize = 1 << 14;
 /// their density at a distance, and the colour of what is cut away does not bleed into them.
 pub(crate) fn mips(image: &RgbaImage, srgb: bool, alpha_cutoff: Option<f32>, max_side: u32) -> Vec<RgbaImage> {
     let filter = Filter { transfer: if srgb { &SRGB } else { &LINEAR }, weigh_by_alpha: alpha_cutoff.is_some() };
-    let (mut width, mut height) = (fitted_side(image.width(), max_side), fitted_side(image.height(), max_side));
+    let (mut width, mut height) = top_level_size(image, max_side).into();
     let fits = image.dimensions() == (width, height);
     let mut levels = vec![if fits { image.clone() } else { filter.resample(image, width, height) }];
     while width.max(height) > 1 {
@@ -29,6 +29,11 @@ pub(crate) fn mips(image: &RgbaImage, srgb: bool, alpha_cutoff: Option<f32>, max
         }
     }
     levels
+}
+
+/// The size of the first of an image's [`mips`].
+pub(crate) fn top_level_size(image: &RgbaImage, max_side: u32) -> glam::UVec2 {
+    glam::UVec2::from(image.dimensions()).map(|side| fitted_side(side, max_side))
 }
 
 /// The next power of two, or the one below if that loses under a ninth of the detail.

@@ -12,8 +12,9 @@ mod thin;
 use glam::Vec3;
 use lamplighter_scene::Mesh;
 
+pub(crate) use clusters::order_spatially;
 pub(crate) use fingerprint::{fingerprint, image_fingerprint};
-pub(crate) use mips::mips;
+pub(crate) use mips::{mips, top_level_size};
 use surface::Surface;
 
 /// The most triangles in a cluster.

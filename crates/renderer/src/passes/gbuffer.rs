@@ -1,0 +1,101 @@
+//! Draws a phase's opaque and cut-out triangles into the G-buffer: at most three draws, whatever the scene.
+
+use glam::UVec2;
+use wgpu::TextureFormat;
+
+use super::cull::DrawList;
+use crate::frame::Frame;
+use crate::gpu::{Bindings, Call, Draw, Gpu, Raster, Shader, Targets, Texture, shader};
+use crate::resident::layout::{STREAM_MASKED, STREAM_PLAIN, STREAM_TEXTURED};
+use crate::settings::AntiAliasing;
+use crate::shaders::MATERIAL;
+
+pub static SHADER: Shader = shader!("gbuffer.wgsl", MATERIAL);
+
+/// What `shaders/gbuffer.wgsl` describes.
+#[derive(Clone)]
+pub struct GBuffer {
+    pub depth: Texture,
+    pub surface: Texture,
+    /// One black texel unless `has_emission`.
+    pub emission: Texture,
+    pub has_emission: bool,
+    pub motion: Option<Texture>,
+    /// The index in each pixel's instance's handle, plus one.
+    pub instances: Option<Texture>,
+}
+
+impl GBuffer {
+    pub fn new(gpu: &mut Gpu, frame: &Frame) -> Self {
+        let (size, settings) = (frame.view.size, frame.settings);
+        let has_emission = frame.scene.instances.census.emitters > 0;
+        let (emission_label, emission_size) =
+            if has_emission { ("emission", size) } else { ("no emission", UVec2::ONE) };
+        let resources = &mut gpu.resources;
+        Self {
+            depth: resources.texture("depth", size, TextureFormat::Depth32Float),
+            surface: resources.texture("surface", size, TextureFormat::Rg32Uint),
+            emission: resources.texture(emission_label, emission_size, TextureFormat::R32Uint),
+            has_emission,
+            motion: (settings.aa == AntiAliasing::Taa)
+                .then(|| resources.texture("motion", size, TextureFormat::Rg16Float)),
+            instances: settings
+                .output
+                .instances
+                .then(|| resources.texture("instance ids", size, TextureFormat::R32Uint)),
+        }
+    }
+
+    /// Of depth, surface and emission.
+    pub fn bytes_per_pixel(&self) -> u64 {
+        let textures = [Some(&self.depth), Some(&self.surface), self.has_emission.then_some(&self.emission)];
+        textures
+            .into_iter()
+            .flatten()
+            .filter_map(|texture| texture.raw().format().block_copy_size(None))
+            .map(u64::from)
+            .sum()
+    }
+}
+
+impl Bindings for GBuffer {
+    fn bind_to<'a>(&'a self, call: Call<'a>) -> Call<'a> {
+        let call = call.bind("gbuffer_depth", &self.depth).bind("gbuffer_surface", &self.surface);
+        self.motion
+            .iter()
+            .fold(call.bind("gbuffer_emission", &self.emission), |call, motion| call.bind("gbuffer_motion", motion))
+    }
+}
+
+/// What `shaders/material.wgsl` needs to draw one stream of a list.
+pub fn material_call<'a>(shader: &'static Shader, frame: &Frame<'a>, list: &'a DrawList, stream: u32) -> Call<'a> {
+    Call::new(shader)
+        .with(frame.scene)
+        .with(frame.view)
+        .with(list)
+        .constant("ANISOTROPY", frame.settings.textures.anisotropy)
+        .constant("ANY_LOOKUP", frame.scene.instances.census.detailed[stream as usize] > 0)
+}
+
+pub fn draw(gpu: &mut Gpu, frame: &Frame, list: &DrawList, gbuffer: &GBuffer, clear: bool) {
+    gpu.section("G-buffer");
+    let slots_in_motion = frame.scene.instances.slots_in_motion();
+    let draw = |(stream, vertex, fragment)| Draw {
+        call: material_call(&SHADER, frame, list, stream)
+            .uniform("slots_in_motion", &slots_in_motion)
+            .constant("MOTION", gbuffer.motion.is_some())
+            .constant("INSTANCE_IDS", gbuffer.instances.is_some()),
+        raster: Raster::new(vertex, Some(fragment)),
+        geometry: list.geometry(stream),
+    };
+    let streams = [
+        (STREAM_PLAIN, "plain_vertex", "plain"),
+        (STREAM_TEXTURED, "vertex", "textured"),
+        (STREAM_MASKED, "vertex", "masked"),
+    ];
+    let draws: Vec<_> = streams.into_iter().filter(|(stream, ..)| frame.scene.has_stream(*stream)).map(draw).collect();
+    let emission = gbuffer.has_emission.then_some(&gbuffer.emission);
+    let colors = [Some(&gbuffer.surface), emission, gbuffer.motion.as_ref(), gbuffer.instances.as_ref()];
+    let colors = &colors.map(|texture| texture.map(|texture| &texture.view));
+    gpu.render(&Targets { colors, depth: Some(&gbuffer.depth.view), clear, ..Targets::default() }, &draws);
+}

@@ -1,0 +1,21 @@
+//! The passes of a frame. Each is a `.rs` beside a `.wgsl` of the same name; `frame.rs` gives their order.
+
+pub mod bin_lights;
+pub mod blend;
+pub mod blend_order;
+pub mod cull;
+pub mod cull_casters;
+pub mod deform;
+pub mod depth_pyramid;
+pub mod draw_shadows;
+pub mod export;
+pub mod gbuffer;
+pub mod mark_pages;
+pub mod prefix_sum;
+pub mod present;
+pub mod queue;
+pub mod schedule_shadows;
+pub mod shade;
+#[cfg(test)]
+mod tests;
+pub mod tonemap;

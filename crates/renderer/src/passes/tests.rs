@@ -1,0 +1,56 @@
+//! Every shader is valid, and translates for every platform. No GPU is needed.
+
+use naga::back::{hlsl, msl, pipeline_constants, spv};
+
+use super::*;
+use crate::gpu::Shader;
+
+static SHADERS: &[&Shader] = &[
+    &bin_lights::SHADER,
+    &blend::SHADER,
+    &cull::SHADER,
+    &cull_casters::SHADER,
+    &deform::SHADER,
+    &depth_pyramid::SHADER,
+    &draw_shadows::SHADER,
+    &export::SHADER,
+    &gbuffer::SHADER,
+    &mark_pages::SHADER,
+    &prefix_sum::SHADER,
+    &present::SHADER,
+    &schedule_shadows::SHADER,
+    &shade::SHADER,
+    &tonemap::SHADER,
+];
+
+#[test]
+fn the_list_names_every_shader_file() {
+    let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/passes")).unwrap();
+    for name in
+        files.map(|file| file.unwrap().file_name().into_string().unwrap()).filter(|name| name.ends_with(".wgsl"))
+    {
+        assert!(SHADERS.iter().any(|shader| shader.name == name), "{name} is not listed");
+    }
+}
+
+#[test]
+fn every_shader_translates_to_spirv_msl_and_hlsl() {
+    let translates = |shader: &&'static Shader| std::panic::catch_unwind(|| translate(shader)).is_ok();
+    let failed: Vec<_> = SHADERS.iter().filter(|shader| !translates(shader)).map(|shader| shader.name).collect();
+    assert!(failed.is_empty(), "{failed:?}");
+}
+
+fn translate(shader: &'static Shader) {
+    let reflection = shader.reflect();
+    let (module, info) =
+        pipeline_constants::process_overrides(&reflection.module, &reflection.info, None, &Default::default()).unwrap();
+    spv::write_vec(&module, &info, &Default::default(), None).unwrap();
+
+    let options = msl::Options { lang_version: (2, 4), ..Default::default() };
+    let (_, translation) = msl::write_string(&module, &info, &options, &Default::default()).unwrap();
+    translation.entry_point_names.into_iter().for_each(|name| drop(name.unwrap()));
+
+    let (mut text, options, pipeline) = (String::new(), hlsl::Options::default(), Default::default());
+    let translation = hlsl::Writer::new(&mut text, &options, &pipeline).write(&module, &info, None).unwrap();
+    translation.entry_point_names.into_iter().for_each(|name| drop(name.unwrap()));
+}

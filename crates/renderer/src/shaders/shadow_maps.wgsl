@@ -1,0 +1,89 @@
+// Where a point lies in a shadow map: the geometry that drawing, marking and lookup share.
+
+// The maps as they were last drawn: the suns' pages, then one for each light.
+var<storage> drawn_maps: array<DrawnMap>;
+var<uniform> suns: Suns;
+var<uniform> cascades: array<Cascade, MAX_SHADOWED_SUNS * MAX_CASCADES>;
+// For each page of each cascade: its map, and its tile.
+var<storage> sun_pages: array<vec2u>;
+
+// Which faces have a receiver in this frame, as a bit for each, by map.
+struct Seen {
+    lights: atomic<u32>,
+    shadowed_lights: atomic<u32>,
+    faces: array<atomic<u32>>,
+}
+
+var<storage, read_write> seen: Seen;
+
+// Returns whether this is the map's first mark. Reading first spares nearly every atomic write.
+fn mark_seen(map: u32, faces: u32) -> bool {
+    if (faces & ~atomicLoad(&seen.faces[map])) == 0 {
+        return false;
+    }
+    return atomicOr(&seen.faces[map], faces) == 0;
+}
+
+// A cube's faces look along +X, -X, +Y, -Y, +Z and -Z of the world.
+fn cube_face(offset: vec3f) -> u32 {
+    let size = abs(offset);
+    let is_x = size.x >= max(size.y, size.z);
+    let is_y = size.y >= size.z;
+    return select(select(4u, 2u, is_y), 0u, is_x) + u32(select(select(offset.z, offset.y, is_y), offset.x, is_x) < 0);
+}
+
+// An offset from the map's origin, as right, up and forward of one face.
+fn to_face(map: ShadowMap, face: u32, offset: vec3f) -> vec3f {
+    if map.kind != CUBE_MAP {
+        return offset * mat3x3f(map.right, map.up, map.forward);
+    }
+    let sign = 1 - 2 * f32(face & 1);
+    return select(select(offset, offset.zxy, face < 4), offset.yzx, face < 2) * vec3f(-sign, 1, sign);
+}
+
+fn unpack_corner(tile: u32) -> vec2f {
+    return vec2f(vec2u(tile & 0xffff, tile >> 16));
+}
+
+// The block of a tile in which a texel lies, as a bit of the two words that say where movers are.
+fn mover_block(texel: vec2f, size: f32) -> vec2u {
+    return vec2u(clamp(texel * (f32(MOVER_BLOCKS) / size), vec2f(0), vec2f(f32(MOVER_BLOCKS - 1))));
+}
+
+fn mover_words(map: u32, face: u32) -> u32 {
+    return (map * 6 + face) * MOVER_WORDS;
+}
+
+// A point's place among a sun's cascades.
+struct SunPoint {
+    cascade: u32,
+    // In the cascade's window.
+    page: vec2f,
+    // `NO_MAP` where there is none.
+    map: u32,
+    tile: u32,
+}
+
+// Near its end a cascade hands ever more pixels to the next, so there is no seam.
+const CASCADE_BLEND = 0.25;
+
+fn sun_point(sun: Sun, position: vec3f, pixel: vec2u) -> SunPoint {
+    let steps = log2(max(dot(position, position), 1e-20)) * sun.cascade_terms.x + sun.cascade_terms.y;
+    let cascade = sun.first_cascade + u32(clamp(steps + pixel_noise(pixel) * CASCADE_BLEND, 0, f32(sun.cascade_count - 1)));
+    let window = cascades[cascade];
+    let page = floor(vec2f(dot(position, sun.right), -dot(position, sun.up)) * window.pages_per_metre + window.eye);
+    if any(page < vec2f(0)) || any(page >= vec2f(window.size)) {
+        return SunPoint(cascade, page, NO_MAP, 0);
+    }
+    let entry = sun_pages[window.first_page + u32(page.y) * window.size.x + u32(page.x)];
+    return SunPoint(cascade, page, entry.x, entry.y);
+}
+
+fn mark_sun_pages(position: vec3f, pixel: vec2u) {
+    for (var index = 0u; index < suns.shadowed; index++) {
+        let map = sun_point(suns.suns[index], position, pixel).map;
+        if map != NO_MAP {
+            mark_seen(map, 1);
+        }
+    }
+}
