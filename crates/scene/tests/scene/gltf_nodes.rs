@@ -85,7 +85,7 @@ fn lights_load_as_exporters_write_them() {
     let loaded = lit(json!([
         {"type": "spot", "spot": {}},
         {"type": "spot", "range": 0, "spot": {"innerConeAngle": 0.5, "outerConeAngle": 0.5}},
-        {"type": "spot", "intensity": 0, "spot": {"outerConeAngle": 1.5708}},
+        {"type": "spot", "intensity": 0, "spot": {"outerConeAngle": 1.571}},
         {"type": "directional", "range": 10, "intensity": 683_000},
     ]))
     .load();
