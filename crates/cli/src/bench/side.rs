@@ -1,0 +1,88 @@
+//! One renderer with its scene, and the frames that it has drawn.
+
+use std::time::Instant;
+
+use image::RgbaImage;
+use lamplighter::scene::Scene;
+use lamplighter::{Renderer, Viewport};
+
+use super::thread_clocks::ThreadClocks;
+use super::{Plan, saved_frames};
+use crate::arguments::BenchArguments;
+use crate::capture::Capture;
+use crate::failure::Result;
+use crate::shot::Viewpoint;
+use crate::trace::{self, Stopwatch};
+use crate::{adapters, pictures};
+
+/// The name of the step in which the CPU has nothing left to do.
+pub const WAIT: &str = "wait for the GPU";
+
+pub struct Side<'a> {
+    pub renderer: Renderer,
+    pub viewport: Viewport,
+    pub samples: Vec<Sample>,
+    plan: Plan,
+    scene: Scene,
+    viewpoint: Viewpoint,
+    arguments: &'a BenchArguments,
+    process_start: Instant,
+}
+
+/// What one frame cost.
+pub struct Sample {
+    pub frame: trace::Frame,
+    pub busy: ThreadClocks,
+}
+
+impl<'a> Side<'a> {
+    pub(super) fn new(plan: Plan, mut scene: Scene, arguments: &'a BenchArguments, start: Instant) -> Result<Self> {
+        let shot = &arguments.shot;
+        let viewpoint = shot.set_up(&mut scene)?;
+        let mut renderer = adapters::renderer(shot.adapter.as_deref(), plan.settings.clone())?;
+        renderer.time_passes(true);
+        let viewport = Viewport::new(shot.size.x, shot.size.y);
+        Ok(Self { renderer, viewport, samples: Vec::new(), plan, scene, viewpoint, arguments, process_start: start })
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.plan.name
+    }
+
+    /// Animates and draws frame `number`, and waits until the GPU has finished it.
+    pub fn draw(&mut self, number: u64) -> Result<trace::Frame> {
+        let fps = self.arguments.fps;
+        let mut stopwatch = Stopwatch::start();
+        self.scene.set_time(self.arguments.shot.time_of(number, fps));
+        let camera = self.viewpoint.camera(&self.scene);
+        stopwatch.lap("animate");
+        self.renderer.draw(&mut self.scene, &mut self.viewport, &camera, fps.recip() as f32)?;
+        stopwatch.lap(trace::DRAW);
+        self.renderer.wait()?;
+        stopwatch.lap(WAIT);
+        Ok(stopwatch.finish(self.process_start, self.renderer.statistics().clone()))
+    }
+
+    /// Draws a frame that counts, then saves it if it is wanted.
+    pub fn measure(&mut self, number: u64) -> Result<()> {
+        let (frame, busy) = ThreadClocks::during(|| self.draw(number));
+        self.samples.push(Sample { frame: frame?, busy });
+        match &self.plan.output {
+            Some(pattern) if saved_frames(pattern, self.arguments).contains(&number) => {
+                let path = pattern.path(number);
+                pictures::save(&pictures::read(&mut self.renderer, &self.viewport, &path)?, &path)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Draws the frame after the timed ones for a graphics debugger.
+    pub fn capture(&mut self) -> Result<()> {
+        let _capture = Capture::start(self.renderer.device());
+        self.draw(self.arguments.frames.into()).map(drop)
+    }
+
+    pub fn last_picture(&mut self) -> Result<RgbaImage> {
+        Ok(self.renderer.read_picture(&self.viewport)?.wait()?)
+    }
+}

@@ -1,0 +1,199 @@
+//! The viewer's state, and one turn of its loop.
+
+use std::collections::VecDeque;
+use std::mem;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+
+use lamplighter::Settings;
+use winit::event::WindowEvent;
+use winit::window::Window;
+
+use super::action::Action;
+use super::controls;
+use super::graphics::Graphics;
+use super::library::{Library, Opened};
+use super::log::Log;
+use super::navigation::Motion;
+use super::panels::{Panel, Panels, Sights};
+use super::stage::Stage;
+use crate::arguments::ViewArguments;
+use crate::capture::Capture;
+use crate::failure::Result;
+use crate::trace::{self, Stopwatch, Trace};
+use crate::{output, settings};
+
+/// Frames kept for the graph and the trace.
+const HISTORY_LENGTH: usize = 600;
+/// A longer gap between frames is a stall, across which neither the camera nor the animations should leap.
+const LONGEST_STEP_S: f64 = 1.0;
+
+pub struct Viewer<'a> {
+    pub arguments: &'a ViewArguments,
+    pub graphics: Graphics,
+    pub library: Library,
+    pub stage: Stage,
+    pub panels: Panels,
+    pub log: Log,
+    /// Pixels drawn for each pixel of the window, along one side.
+    pub scale: f32,
+    pub wants_capture: bool,
+    pub is_done: bool,
+    history: VecDeque<trace::Frame>,
+    scene_frames: u32,
+    is_occluded: bool,
+    opened_at: Instant,
+    last_frame_at: Instant,
+}
+
+impl<'a> Viewer<'a> {
+    pub fn new(
+        arguments: &'a ViewArguments,
+        settings: Settings,
+        instance: wgpu::Instance,
+        window: Arc<Window>,
+    ) -> Result<Self> {
+        let mut library = Library::new(arguments.source.clone());
+        library.open(arguments.scene.clone());
+        window.request_redraw();
+        Ok(Self {
+            arguments,
+            graphics: Graphics::new(instance, window, arguments.shot.adapter.as_deref(), settings)?,
+            library,
+            stage: Stage::empty(),
+            panels: Panels::default(),
+            log: Log::default(),
+            scale: arguments.scale,
+            wants_capture: false,
+            is_done: false,
+            history: VecDeque::new(),
+            scene_frames: 0,
+            is_occluded: false,
+            opened_at: Instant::now(),
+            last_frame_at: Instant::now(),
+        })
+    }
+
+    pub fn handle(&mut self, event: WindowEvent) -> Result<()> {
+        self.graphics.screen.observe(&event);
+        match event {
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.is_done = true,
+            WindowEvent::DroppedFile(path) => self.library.open(path),
+            WindowEvent::Occluded(is_occluded) => self.is_occluded = is_occluded,
+            WindowEvent::RedrawRequested if self.is_shown() => self.turn()?,
+            _ => {}
+        }
+        // A hidden window asks for no frame, so the loop sleeps until some event shows it again.
+        if !self.is_done && self.is_shown() {
+            self.graphics.screen.window.request_redraw();
+        }
+        Ok(())
+    }
+
+    /// Writes the trace, if one was asked for and there is a scene that it is about.
+    pub fn finish(self) -> Result<()> {
+        let Some(path) = self.arguments.trace.as_ref().filter(|_| self.scene_frames > 0) else { return Ok(()) };
+        let mut trace = Trace::default();
+        trace.add("lamplighter", &self.history);
+        trace.save(path)
+    }
+
+    fn is_shown(&self) -> bool {
+        !self.is_occluded && self.graphics.screen.size().min_element() > 0
+    }
+
+    fn turn(&mut self) -> Result<()> {
+        let mut stopwatch = Stopwatch::start();
+        let elapsed_s = mem::replace(&mut self.last_frame_at, Instant::now()).elapsed().as_secs_f64();
+        let elapsed_s = elapsed_s.min(LONGEST_STEP_S);
+        let step_s = self.arguments.fps.map_or(elapsed_s, f64::recip);
+
+        self.receive_scene()?;
+        let (motion, actions) = self.run_interface(elapsed_s as f32);
+        self.stage.steer(&motion, || self.graphics.depth_at_centre());
+        actions.into_iter().for_each(|action| self.perform(action));
+        stopwatch.lap("interface");
+
+        let camera = self.stage.advance(step_s);
+        stopwatch.lap("animate");
+
+        let capture = mem::take(&mut self.wants_capture).then(|| Capture::start(self.graphics.renderer.device()));
+        self.graphics.renderer.time_passes(self.panels.is_open(Panel::Statistics) || self.arguments.trace.is_some());
+        let drawn = self.graphics.draw(&mut self.stage.scene, &camera, self.scale, step_s as f32);
+        stopwatch.lap(trace::DRAW);
+        let shown = drawn.and_then(|()| self.graphics.present());
+        stopwatch.lap("present");
+        drop(capture);
+
+        self.graphics.renderer.take_notes().into_iter().for_each(|note| self.log.note(format!("note: {note}")));
+        match shown {
+            Ok(()) => self.record(stopwatch),
+            Err(failure) => {
+                let cause = self.graphics.recover(failure)?;
+                self.log.error(format!("{cause}; the renderer was started again"));
+            }
+        }
+        Ok(())
+    }
+
+    fn run_interface(&mut self, elapsed_s: f32) -> (Motion, Vec<Action>) {
+        let (mut motion, mut actions) = (Motion::default(), Vec::new());
+        let sights = Sights {
+            stage: &self.stage,
+            renderer: &self.graphics.renderer,
+            history: &self.history,
+            log: &self.log,
+            loading: self.library.progress(),
+            scale: self.scale,
+        };
+        self.graphics.screen.run_interface(|ui| {
+            motion = controls::read(ui, elapsed_s, self.panels.wants_keys(ui), &mut actions);
+            self.panels.show(ui, &sights, &mut actions);
+        });
+        (motion, actions)
+    }
+
+    /// Puts a scene on the stage once it has loaded. Only the first one's failure ends the viewer.
+    fn receive_scene(&mut self) -> Result<()> {
+        let Some(outcome) = self.library.poll() else { return Ok(()) };
+        let Opened { path, loaded } = match (outcome, &self.stage.path) {
+            (Err(failure), Some(_)) => {
+                self.log.error(failure);
+                return Ok(());
+            }
+            (outcome, _) => outcome?,
+        };
+        let mut scene = loaded.scene;
+        if self.stage.path.is_none() {
+            self.check_trace_path(&loaded.files)?;
+            let viewpoint = self.arguments.shot.set_up(&mut scene)?;
+            self.stage = Stage::new(path.clone(), scene, viewpoint, !self.arguments.paused);
+        } else {
+            self.stage.replace_scene(path.clone(), scene, self.graphics.screen.aspect());
+        }
+        self.history.clear();
+        self.panels.forget_scene();
+        self.log.dismiss_error();
+        loaded.notes.iter().for_each(|note| self.log.note(format!("note: {note}")));
+        let name = path.file_name().unwrap_or_default().display();
+        self.graphics.screen.window.set_title(&crate::terminal::printable(&format!("{name} - lamplighter")));
+        self.log.note(format!("opened {}", path.display()));
+        Ok(())
+    }
+
+    fn check_trace_path(&self, scene_files: &[PathBuf]) -> Result<()> {
+        let inputs = scene_files.iter().chain(&self.arguments.settings.config).chain(&self.arguments.shot.pose);
+        let environment = settings::environment_file(self.graphics.renderer.settings());
+        output::check(self.arguments.trace.clone(), inputs.chain(environment))
+    }
+
+    fn record(&mut self, stopwatch: Stopwatch) {
+        if self.history.len() == HISTORY_LENGTH {
+            self.history.pop_front();
+        }
+        self.history.push_back(stopwatch.finish(self.opened_at, self.graphics.renderer.statistics().clone()));
+        self.scene_frames = self.scene_frames.saturating_add(self.stage.path.is_some().into());
+        self.is_done |= Some(self.scene_frames) == self.arguments.frames;
+    }
+}
