@@ -2,10 +2,13 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use glam::{DVec3, Quat, Vec3};
+use glam::{DVec3, Quat, Vec3, Vec4};
 
 use crate::error::{finite, require};
 use crate::{SceneError, transform};
+
+/// The most that an intensity or a colour may be, so that their product is finite.
+pub(crate) const BRIGHTEST: f32 = 1e18;
 
 /// Where a light shines.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -117,7 +120,10 @@ impl Light {
     /// Checks the light, and normalises its rotation.
     pub(crate) fn prepare(&mut self) -> Result<(), SceneError> {
         transform::prepare_rigid(self.position, &mut self.rotation)?;
-        finite((self.color * self.intensity).is_finite(), "the light's colour or intensity")?;
+        finite(
+            self.color.extend(self.intensity).cmple(Vec4::splat(BRIGHTEST)).all(),
+            "the light's colour or intensity",
+        )?;
         finite(self.range.is_none_or(f32::is_finite), "the light's range")?;
         finite(self.priority.is_finite(), "the light's priority")?;
         let least = self.color.min_element().min(self.intensity).min(self.priority);

@@ -57,6 +57,12 @@ impl BufferView {
 }
 
 impl Document<'_> {
+    /// The bytes of a buffer view that a decoder will read from end to end, which a file cannot ask for without end.
+    pub fn stream(&self, index: Integer) -> Result<&[u8]> {
+        let bytes = self.view(index)?;
+        self.geometry.spend(bytes.len(), 1, "bytes").map(|()| bytes)
+    }
+
     /// The bytes of a buffer view, unpacked.
     pub fn view(&self, index: Integer) -> Result<&[u8]> {
         let (view, label) = find(&self.json.buffer_views, index)?;

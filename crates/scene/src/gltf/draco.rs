@@ -23,7 +23,7 @@ impl<'a> Draco<'a> {
         let bytes = document.geometry.left();
         let most = bytes / WORKING_BYTES as u64;
         let limits = DecodeLimits::default().with_max_points(most).with_max_faces(most).with_max_decoded_bytes(bytes);
-        let mut buffer = DecoderBuffer::new(document.view(json.buffer_view)?).with_limits(limits);
+        let mut buffer = DecoderBuffer::new(document.stream(json.buffer_view)?).with_limits(limits);
         let mut mesh = draco_core::Mesh::new();
         let decoded = MeshDecoder::new().decode(&mut buffer, &mut mesh);
         decoded.map_err(|error| LoadError::invalid(format!("its Draco data cannot be decoded: {error}")))?;

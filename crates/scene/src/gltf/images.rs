@@ -70,7 +70,7 @@ impl<'a> Encoded<'a> {
             Ok(None)
         };
         let bytes: Cow<[u8]> = match (image.buffer_view, &image.uri) {
-            (Some(view), _) => document.view(view)?.into(),
+            (Some(view), _) => document.stream(view)?.into(),
             (None, Some(uri)) if !uri.is_empty() => match document.fetch(uri) {
                 Err(error) if error.kind == LoadErrorKind::Missing => return replace(&error.cause),
                 fetched => fetched?.into(),

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::error::{LoadError, Result};
+use super::limits::NAME_BYTES;
 
 /// An index, count or offset. glTF allows it to be written as `2.0` or `1e3`.
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
@@ -70,7 +71,8 @@ macro_rules! objects {
             const ARRAY: &'static str = $array;
 
             fn label(&self, index: usize) -> Label<'_> {
-                Label { array: $array, index, name: self.name.as_deref().unwrap_or_default() }
+                let name = self.name.as_deref().unwrap_or_default();
+                Label { array: $array, index, name: &name[..name.floor_char_boundary(NAME_BYTES)] }
             }
         }
     };

@@ -14,6 +14,8 @@ pub const INSTANCES: usize = 1 << 24;
 pub const LIGHTS: usize = 1 << 20;
 /// The width and the height of an image, in pixels.
 pub const IMAGE_SIDE: u32 = 16_384;
+/// A longer name is cut to this many bytes.
+pub const NAME_BYTES: usize = 1024;
 /// How many bytes of geometry, instances and animation any file may unpack to, on top of [`EXPANSION`].
 pub const GEOMETRY_BYTES: u64 = 256 << 20;
 /// How many bytes of pixels any file may unpack to, on top of [`EXPANSION`].

@@ -11,7 +11,7 @@ use super::draco::Draco;
 use super::error::{Context, LoadError, Result, ensure};
 use super::json::{self, Element, Integer, Label};
 use super::materials::{Look, Looks};
-use crate::{MaterialId, Mesh, MeshId, MorphTarget, Scene};
+use crate::{Aabb, MaterialId, Mesh, MeshId, MorphTarget, Scene};
 
 const TRIANGLES: usize = 4;
 const TRIANGLE_STRIP: usize = 5;
@@ -218,6 +218,8 @@ fn complete(mesh: &mut Mesh, document: &Document, look: &Look) -> Result<()> {
     let unit = |tangent: &Vec4| Some(tangent.truncate().try_normalize()?.extend(1.0_f32.copysign(tangent.w)));
     mesh.tangents = mesh.tangents.iter().map(unit).collect::<Option<_>>().unwrap_or_default();
 
+    let joints = mesh.joints.iter().flatten().max().map_or(0, |&highest| highest.into());
+    document.geometry.spend(joints, size_of::<Aabb>(), "joints")?;
     // Both derivations can give every corner a vertex of its own.
     let vertex_bytes = size_of::<[Vec4; 6]>() + size_of::<[Vec3; 3]>() * mesh.morph_targets.len();
     if mesh.normals.is_empty() {

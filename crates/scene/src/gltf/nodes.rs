@@ -187,7 +187,6 @@ impl Builder<'_> {
         for (camera, index) in holders.collect::<std::collections::BTreeSet<_>>() {
             let (camera, label) = find(&json.cameras, Integer(camera)).at(json.nodes[index].label(index))?;
             if let Some(camera) = lights::camera(camera, label, &self.document.notes) {
-                self.document.geometry.spend(label.name.len(), 1, "bytes of names").at(label)?;
                 let (node, camera) = (self.node(index)?, self.scene.add_camera(label.name, camera)?);
                 self.scene.attach(node, camera)?;
             }

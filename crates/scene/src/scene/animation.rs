@@ -4,9 +4,10 @@ use std::f32::consts::FRAC_PI_2;
 use std::mem::{replace, take};
 use std::sync::Arc;
 
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 
 use crate::error::{finite, require};
+use crate::light::BRIGHTEST;
 use crate::{Curve, Light, LightId, LightKind, NodeId, Object, Scene, SceneError, Trs};
 
 /// The property that a [`Channel`] drives.
@@ -235,7 +236,7 @@ impl Scene {
         let (curve, time) = (&*channel.curve, channel.curve_time(self.time));
         let vector = || DVec3::from_array(curve.sample_array(time));
         // A cubic curve can overshoot what is valid.
-        let amount = || (curve.sample_array::<1>(time)[0] as f32).clamp(0.0, f32::MAX);
+        let amount = || (curve.sample_array::<1>(time)[0] as f32).clamp(0.0, BRIGHTEST);
         match channel.target {
             Target::Translation(id) => self.drive_node(id, |parts| parts.translation = vector()),
             Target::Rotation(id) => self.drive_node(id, |parts| parts.rotation = curve.sample_rotation(time)),
@@ -248,7 +249,9 @@ impl Scene {
             }
             Target::Weights(id) => self.drive_weights(id, curve, time),
             Target::LightColor(id) => {
-                self.drive_light(id, |light| light.color = vector().clamp(DVec3::ZERO, DVec3::splat(1e18)).as_vec3());
+                self.drive_light(id, |light| {
+                    light.color = vector().as_vec3().clamp(Vec3::ZERO, Vec3::splat(BRIGHTEST))
+                });
             }
             Target::LightIntensity(id) => self.drive_light(id, |light| light.intensity = amount()),
             Target::LightRange(id) => self.drive_light(id, |light| light.range = Some(amount().max(LEAST))),
