@@ -57,7 +57,12 @@ impl Screen {
     /// Carries on with another renderer's device.
     pub fn move_to(&mut self, renderer: &Renderer) {
         self.surface = None;
-        self.overlay = Overlay::new(&self.window, renderer, self.configuration.format);
+        let old =
+            mem::replace(&mut self.overlay, Overlay::new(&self.window, renderer, self.configuration.format)).input;
+        // Panels keep their places, and the console its focus.
+        let remembered = old.egui_ctx().memory(Clone::clone);
+        self.overlay.input.egui_ctx().memory_mut(|memory| *memory = remembered);
+        *self.overlay.input.egui_input_mut() = old.egui_input().clone();
     }
 
     /// In pixels; zero while minimised.
