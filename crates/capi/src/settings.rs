@@ -103,6 +103,7 @@ impl Settings {
             cut_distance: self.cut_distance,
             fade_time: self.fade_time,
             resolution: self.resolution,
+            even_tiles_about: None,
             max_tile_size: self.max_tile_size,
             capacity: (self.capacity != u64::MAX).then_some(self.capacity),
             reduced_rate_below: self.reduced_rate_below,

@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use crate::error::{Error, Result};
+use crate::passes::raster_small;
 use crate::settings::{Profile, Settings};
 
 /// The options with which lamplighter prefers wgpu to start. wgpu's environment variables override them.
@@ -48,7 +49,11 @@ pub(crate) fn limits_for(available: &wgpu::Limits, profile: Profile) -> wgpu::Li
 
 pub(crate) fn descriptor(adapter: &wgpu::Adapter, settings: &Settings) -> wgpu::DeviceDescriptor<'static> {
     let profile = profile_for(&adapter.limits(), settings);
-    let optional = if profile == Profile::Desktop { wgpu::Features::TIMESTAMP_QUERY } else { wgpu::Features::empty() };
+    let optional = if profile == Profile::Desktop {
+        wgpu::Features::TIMESTAMP_QUERY | raster_small::FEATURES
+    } else {
+        wgpu::Features::empty()
+    };
     wgpu::DeviceDescriptor {
         label: Some("lamplighter"),
         required_features: adapter.features() & optional,

@@ -9,7 +9,7 @@ use bytemuck::pod_read_unaligned;
 use crate::error::{Error, Result};
 use crate::gpu::timer::{TIMESTAMP_BYTES, pass_spans};
 use crate::gpu::{Buffer, Download, Gpu};
-use crate::passes::cull::CullTally;
+use crate::passes::cull::{CullTally, Draws};
 use crate::passes::cull_casters::{CUTOUT_WORDS, CasterHeader, OPAQUE_WORDS};
 use crate::passes::queue::{MAX_ENTRIES, QueueHeader};
 use crate::passes::schedule_shadows::ScheduleTally;
@@ -21,6 +21,8 @@ use crate::statistics::{Counters, Statistics};
 /// How many frames the CPU may be ahead of the GPU.
 const FRAMES_IN_FLIGHT: usize = 2;
 const MAX_SHADOW_ROUNDS: u32 = 16;
+/// Frames that one round would have served, after which shadows go back to one.
+const CALM_FRAMES: u32 = 3;
 const MAX_REPORTS: u64 = 16 + 9 * MAX_SHADOW_ROUNDS as u64;
 const REPORT_BYTES: u64 = 64;
 
@@ -99,6 +101,7 @@ struct InFlight {
 pub struct Feedback {
     capacities: [u32; LISTS.len()],
     shadow_rounds: u32,
+    calm_frames: u32,
     download: Download,
     reports: Vec<Report>,
     in_flight: VecDeque<InFlight>,
@@ -123,6 +126,7 @@ impl Feedback {
         Self {
             capacities: [0; LISTS.len()],
             shadow_rounds: 1,
+            calm_frames: 0,
             download: new_download(gpu),
             reports: Vec::new(),
             in_flight: VecDeque::new(),
@@ -262,16 +266,25 @@ impl Feedback {
             self.reserve(gpu, list, u64::from(wanted) * 5 / 4);
             if wanted > frame.capacities[list as usize] {
                 statistics.counters.overflows += 1;
-                self.recover(list, frame);
+                self.recover(list, wanted, frame);
             }
+        }
+        let fits_one_round =
+            |list: List| wanted[list as usize].saturating_mul(2 * frame.shadow_rounds) <= self.capacity(list);
+        let is_calm = LISTS.into_iter().filter(|list| list.is_for_shadows()).all(fits_one_round);
+        self.calm_frames = if is_calm { self.calm_frames.saturating_add(1) } else { 0 };
+        if self.calm_frames == CALM_FRAMES {
+            self.shadow_rounds = 1;
         }
         self.statistics = statistics;
     }
 
-    fn recover(&mut self, list: List, frame: &InFlight) {
+    fn recover(&mut self, list: List, wanted: u32, frame: &InFlight) {
         let mut has_grown = self.capacity(list) > frame.capacities[list as usize];
-        if !has_grown && list.is_for_shadows() && frame.shadow_rounds < MAX_SHADOW_ROUNDS {
-            self.shadow_rounds = self.shadow_rounds.max(2 * frame.shadow_rounds);
+        if wanted > self.capacity(list) && list.is_for_shadows() && frame.shadow_rounds < MAX_SHADOW_ROUNDS {
+            // Rounds are shared out by texels, so their triangles are uneven: leave half of each spare.
+            let rounds = 2 * frame.shadow_rounds * wanted.div_ceil(self.capacity(list));
+            self.shadow_rounds = self.shadow_rounds.max(rounds).min(MAX_SHADOW_ROUNDS);
             has_grown = true;
         }
         self.has_grown |= has_grown;
@@ -286,7 +299,7 @@ fn tally(report: Report, bytes: &[u8], counters: &mut Counters, mut want: impl F
     }
     match report {
         Report::Cull => {
-            let tally: CullTally = read(bytes);
+            let tally: CullTally = read(&bytes[std::mem::offset_of!(Draws, tally)..]);
             counters.instances_drawn += u64::from(tally.instances);
             counters.triangles += u64::from(tally.triangles);
             counters.triangles_rasterized += u64::from(tally.surviving_triangles);

@@ -88,14 +88,16 @@ fn opaque_surfaces(
     let gbuffer = GBuffer::new(gpu, frame);
     let pyramid = if frame.settings.cull.occlusion {
         let early = cull::run(gpu, frame, Phase::Early, history, feedback);
-        gbuffer::draw(gpu, frame, &early, &gbuffer, true);
+        let small = raster_small::run(gpu, frame, &early);
+        gbuffer::draw(gpu, frame, &early, small.as_ref(), &gbuffer, true);
         Some(depth_pyramid::run(gpu, frame.view, &gbuffer))
     } else {
         history.forget(gpu);
         None
     };
     let late = cull::run(gpu, frame, Phase::Late(pyramid.as_ref()), history, feedback);
-    gbuffer::draw(gpu, frame, &late, &gbuffer, pyramid.is_none());
+    let small = raster_small::run(gpu, frame, &late);
+    gbuffer::draw(gpu, frame, &late, small.as_ref(), &gbuffer, pyramid.is_none());
     (gbuffer, pyramid)
 }
 

@@ -104,7 +104,10 @@ impl Record {
     /// The tile's side when the atlas allows `share` of the ideal one, for a light that holds tiles of side `held`.
     pub fn tile_size(&self, share: f32, held: u32, settings: &Settings) -> u32 {
         let (texels_per_pixel, ceiling) = self.tile_scale(share, settings);
-        let ideal = (texels_per_pixel * self.appearance.pixel_density.sqrt()).min(ceiling).max(MIN_TILE_SIZE as f32);
+        let pixels = self.volume.face_width * self.appearance.pixel_density.sqrt();
+        let evened =
+            pixels * settings.even_tiles_about.map_or(1.0, |middle| within_an_octave((middle / pixels).sqrt()));
+        let ideal = (texels_per_pixel * evened).min(ceiling).max(MIN_TILE_SIZE as f32);
         if held <= largest_tile(settings) && (held as f32 / TILE_BAND..=held as f32 * TILE_BAND).contains(&ideal) {
             held
         } else {
@@ -166,17 +169,21 @@ impl Record {
     fn tile_edges(&self, share: f32, settings: &Settings) -> (f32, f32) {
         let (texels_per_pixel, ceiling) = self.tile_scale(share, settings);
         let (low, high) = (self.grant.tile_size as f32 / TILE_BAND, self.grant.tile_size as f32 * TILE_BAND);
-        let density = |side: f32| (side / texels_per_pixel).powi(2);
+        let density = |side: f32| {
+            let evened = side / texels_per_pixel;
+            let pixels = evened * settings.even_tiles_about.map_or(1.0, |middle| within_an_octave(evened / middle));
+            (pixels / self.volume.face_width).powi(2)
+        };
         (
             if low > MIN_TILE_SIZE as f32 { density(low) } else { 0.0 },
             if high < ceiling { density(high) } else { f32::INFINITY },
         )
     }
 
-    /// The ideal side for each pixel that a metre spans, and the most that it may be. Priority eases a shortage.
+    /// The texels for each pixel across a face, and the largest side. Priority eases a shortage.
     fn tile_scale(&self, share: f32, settings: &Settings) -> (f32, f32) {
         let share = if share < 1.0 { (share * self.priority).min(1.0) } else { 1.0 };
-        (self.volume.face_width * settings.resolution * share, largest_tile(settings) as f32 * share)
+        (settings.resolution * share, largest_tile(settings) as f32 * share)
     }
 
     pub fn texels(&self, tile_size: u32) -> u64 {
@@ -194,6 +201,10 @@ impl Record {
             _ => Reason::Significant,
         }
     }
+}
+
+fn within_an_octave(factor: f32) -> f32 {
+    factor.clamp(0.5, 2.0)
 }
 
 fn largest_tile(settings: &Settings) -> u32 {

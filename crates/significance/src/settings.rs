@@ -39,6 +39,9 @@ pub struct Settings {
     pub fade_time: f32,
     /// Shadow texels for each pixel across a typical receiver.
     pub resolution: f32,
+    /// Faces fewer pixels across than this get up to twice the resolution, and larger ones down to half of it.
+    /// Small tiles cost little and make most of the error; large ones cost most and make little.
+    pub even_tiles_about: Option<f32>,
     /// The largest tile's side in texels. It is rounded down to a power of two.
     pub max_tile_size: u32,
     /// The most texels that all grants may hold together.
@@ -63,6 +66,7 @@ impl Default for Settings {
             cut_distance: 10.0,
             fade_time: 0.25,
             resolution: 1.0,
+            even_tiles_about: None,
             max_tile_size: MAX_TILE_SIZE,
             capacity: None,
             reduced_rate_below: 16.0,

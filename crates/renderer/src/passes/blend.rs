@@ -27,7 +27,7 @@ pub fn survey(
     gpu.section("blend");
     let depths = gpu.resources.buffer("blended depths", 8 * u64::from(frame.view.uniform.tiles.element_product()));
     gpu.clear(&depths, None);
-    let call = material_call(&SHADER, frame, list, STREAM_BLENDED).with(gbuffer).with(shadows);
+    let call = material_call(&SHADER, frame, list, &[STREAM_BLENDED]).with(gbuffer).with(shadows);
     let call = call.bind("seen", seen).bind("blended_depths", &depths);
     let raster = Raster::new("position_only", Some("survey"));
     gpu.render(&targets(&[], gbuffer), &[Draw { call, raster, geometry: list.geometry(STREAM_BLENDED) }]);
@@ -36,7 +36,7 @@ pub fn survey(
 
 pub fn draw(gpu: &mut Gpu, list: &DrawList, gbuffer: &GBuffer, lighting: &Lighting, hdr: &Texture) {
     gpu.section("blend");
-    let call = material_call(&SHADER, lighting.frame, list, STREAM_BLENDED).with(lighting);
+    let call = material_call(&SHADER, lighting.frame, list, &[STREAM_BLENDED]).with(lighting);
     let raster =
         Raster { blend: Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING), ..Raster::new("vertex", Some("blend")) };
     gpu.render(

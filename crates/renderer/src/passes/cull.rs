@@ -1,7 +1,9 @@
 //! Culls cells, instances, clusters and triangles for the camera, and builds one index buffer from what is left.
 
+use glam::{UVec2, UVec4};
+
 use super::queue::{self, ENTRIES_PER_GROUP};
-use super::{depth_pyramid::DepthPyramid, prefix_sum};
+use super::{depth_pyramid::DepthPyramid, prefix_sum, raster_small};
 use crate::feedback::{Feedback, List, Report};
 use crate::frame::Frame;
 use crate::gpu::{Bindings, Buffer, Call, Geometry, Gpu, Shader, shader, shared};
@@ -11,7 +13,7 @@ use crate::shaders::{GEOMETRY, QUEUE, VISIBILITY};
 use super::blend_order::BlendOrder;
 
 shared! {
-    static TYPES;
+    pub static TYPES;
     pub const EARLY_PHASE: u32 = 0;
     pub const LATE_PHASE: u32 = 1;
     pub const BLENDED_PHASE: u32 = 2;
@@ -19,10 +21,16 @@ shared! {
     pub const CULL_OCCLUDED: u32 = 2;
     pub const CULL_CELLS: u32 = 4;
     pub const CULL_TRIANGLES: u32 = 8;
+    pub const SPLIT_SMALL: u32 = 16;
     /// Cells are drawn in this many bands, near ones first, so that the depth test spares shading.
     pub const DISTANCE_BANDS: u32 = 8;
     /// Plain, textured and masked.
     pub const DRAW_STREAMS: u32 = 3;
+    /// One more stream follows those, of triangles whose box has at most this many pixels and sides.
+    pub const SMALL_AREA: f32 = 256.0;
+    pub const SMALL_SIDE: f32 = 32.0;
+    /// Small triangles are shaded in squares of this many pixels a side. One touches at most four.
+    pub const RESOLVE_TILE: u32 = 32;
     /// One phase's parameters.
     pub struct Culling {
         phase: u32,
@@ -48,10 +56,19 @@ shared! {
         clusters: u32,
         surviving_triangles: u32,
     }
+    /// The dispatch that rasterises the small triangles, and their range of the index buffer.
+    pub struct SmallTriangles {
+        groups: UVec4,
+        first: u32,
+        count: u32,
+        padding: UVec2,
+    }
     /// A phase's result.
     pub struct Draws {
+        small: SmallTriangles,
         tally: CullTally,
         commands: [DrawCommand; DRAW_STREAMS as usize],
+        padding: u32,
     }
 }
 
@@ -91,7 +108,7 @@ impl VisibilityHistory {
 pub struct DrawList {
     clusters: Buffer,
     indices: Buffer,
-    draws: Buffer,
+    pub draws: Buffer,
 }
 
 impl DrawList {
@@ -104,7 +121,7 @@ impl DrawList {
 
 impl Bindings for DrawList {
     fn bind_to<'a>(&'a self, call: Call<'a>) -> Call<'a> {
-        call.bind("input", &self.clusters)
+        call.bind("input", &self.clusters).bind("indices", &self.indices).bind("small", &self.draws)
     }
 }
 
@@ -116,7 +133,7 @@ pub fn run(
     feedback: &mut Feedback,
 ) -> DrawList {
     gpu.section("cull");
-    let (culling, pyramid, order) = parameters(frame, phase);
+    let (culling, pyramid, order) = parameters(gpu, frame, phase);
     let cell_room = culling.cell_count.next_power_of_two();
     let cluster_room = feedback.capacity(List::Clusters);
     let cluster_groups = cluster_room.div_ceil(ENTRIES_PER_GROUP);
@@ -124,8 +141,8 @@ pub fn run(
     let cells = queue::new(gpu, "visible cells", cell_room);
     let choices = gpu.resources.buffer("chosen levels", 16 * u64::from(cell_room * CELL_SIZE));
     let cluster_sums = prefix_sum::zeros(gpu, "cluster sums", DISTANCE_BANDS * cell_room);
-    let survivors = gpu.resources.buffer("surviving triangles", 8 * u64::from(cluster_groups * ENTRIES_PER_GROUP));
-    let triangle_sums = prefix_sum::zeros(gpu, "triangle sums", DRAW_STREAMS * cluster_groups);
+    let survivors = gpu.resources.buffer("surviving triangles", 16 * u64::from(cluster_groups * ENTRIES_PER_GROUP));
+    let triangle_sums = prefix_sum::zeros(gpu, "triangle sums", (DRAW_STREAMS + 1) * cluster_groups);
     let list = DrawList {
         clusters: queue::new(gpu, "visible clusters", cluster_room),
         indices: gpu.resources.buffer("indices", 12 * u64::from(feedback.capacity(List::Triangles))),
@@ -161,7 +178,11 @@ pub fn run(
     list
 }
 
-fn parameters<'a>(frame: &Frame, phase: Phase<'a>) -> (Culling, Option<&'a DepthPyramid>, Option<&'a BlendOrder>) {
+fn parameters<'a>(
+    gpu: &Gpu,
+    frame: &Frame,
+    phase: Phase<'a>,
+) -> (Culling, Option<&'a DepthPyramid>, Option<&'a BlendOrder>) {
     let (phase, pyramid, order) = match phase {
         Phase::Early => (EARLY_PHASE, None, None),
         Phase::Late(pyramid) => (LATE_PHASE, pyramid, None),
@@ -174,6 +195,7 @@ fn parameters<'a>(frame: &Frame, phase: Phase<'a>) -> (Culling, Option<&'a Depth
         options: flag(CULL_FRUSTUM, settings.cull.frustum)
             | flag(CULL_OCCLUDED, pyramid.is_some())
             | flag(CULL_CELLS, settings.batching.enable)
+            | flag(SPLIT_SMALL, order.is_none() && raster_small::is_available(gpu, frame))
             | flag(CULL_TRIANGLES, settings.cull.triangles),
         cell_count: order.map_or(all_cells, |order| order.count().div_ceil(CELL_SIZE)),
         lod_error: if settings.lod.enable { settings.lod.error } else { 0.0 },

@@ -9,6 +9,15 @@ struct Sums {
     values: array<atomic<u32>>,
 }
 
+// What is left of a cluster.
+struct Survivors {
+    // A bit for each large triangle and for each small one, and their counts in 2 × 16 bits.
+    masks: vec2u,
+    counts: u32,
+    // Its draw, and whether it is mirrored.
+    flags: u32,
+}
+
 var<uniform> culling: Culling;
 // For each cell, a bit for each instance that was visible in the last frame.
 var<storage, read_write> history: array<atomic<u32>>;
@@ -18,8 +27,7 @@ var<storage> blend_order: array<u32>;
 var<storage, read_write> choices: array<vec4u>;
 // Clusters by distance band and cell.
 var<storage, read_write> cluster_sums: Sums;
-// For each cluster: a bit for each triangle that survives, and the stream and mirroring of its instance.
-var<storage, read_write> survivors: array<vec2u>;
+var<storage, read_write> survivors: array<Survivors>;
 // Triangles by stream and workgroup of clusters.
 var<storage, read_write> triangle_sums: Sums;
 var<storage, read_write> indices: array<u32>;
@@ -113,7 +121,7 @@ fn size_cluster_queue() {
     atomicStore(&output.groups[1], 1);
     atomicStore(&output.groups[2], 1);
     atomicStore(&output.wanted, cluster_sums.total);
-    triangle_sums.length = DRAW_STREAMS * groups;
+    triangle_sums.length = (DRAW_STREAMS + 1) * groups;
 }
 
 fn list_cell(index: u32, key: u32, slice: u32, lane: u32) {
@@ -149,20 +157,24 @@ fn list_clusters(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_
     }
 }
 
-fn surviving_triangles(entry: vec4u, instance: Instance) -> u32 {
+// A bit for each triangle that the hardware is to draw, and for each that compute is.
+fn surviving_triangles(entry: vec4u, instance: Instance) -> vec2u {
     let clip_from_local = clip_from_instance(view.clip_from_world, instance, relative_to_eye(instance.whole, instance.fraction));
     if (instance.flags & DEFORMED) == 0 && !may_show(clip_box(clip_from_local, clusters[entry.w].center, vec3f(clusters[entry.w].radius))) {
-        return 0;
+        return vec2u(0);
     }
-    var mask = 0u;
+    var kept = 0u;
+    var small = 0u;
     for (var nth = 0u; nth < triangle_count(entry.z); nth++) {
         let corners = entry.y + instance.vertex_shift + corners_of(first_triangle(entry.z) + nth);
         let triangle = view_triangle(clip_triangle(clip_from_local, corners), vec2f(view.size));
         let is_front = triangle.faces_viewer != ((instance.flags & MIRRORED) != 0);
         let is_idle = is_on(CULL_TRIANGLES) && (triangle.is_outside || triangle.is_too_small);
-        mask |= u32(!is_idle && (is_front || (instance.flags & DOUBLE_SIDED) != 0)) << nth;
+        kept |= u32(!is_idle && (is_front || (instance.flags & DOUBLE_SIDED) != 0)) << nth;
+        let is_small = triangle.extent.x * triangle.extent.y <= SMALL_AREA && all(triangle.extent < vec2f(SMALL_SIDE));
+        small |= u32(is_on(SPLIT_SMALL) && is_small && !triangle.is_outside) << nth;
     }
-    return mask;
+    return vec2u(kept & ~small, kept & small);
 }
 
 // Blended triangles have a phase to themselves, and take the first draw in it.
@@ -170,29 +182,41 @@ fn draw_of(flags: u32) -> u32 {
     return (flags & STREAM_BITS) % DRAW_STREAMS;
 }
 
+fn sum_index(stream: u32, group: u32) -> u32 {
+    return stream * input.groups.x + group;
+}
+
 @compute @workgroup_size(ENTRIES_PER_GROUP)
 fn cull_triangles(@builtin(global_invocation_id) thread: vec3u, @builtin(workgroup_id) group: vec3u) {
     if thread.x >= input_length() {
-        survivors[thread.x] = vec2u(0);
         return;
     }
     let entry = input.entries[thread.x];
     let instance = instances[entry.x];
-    let mask = surviving_triangles(entry, instance);
-    survivors[thread.x] = vec2u(mask, instance.flags);
-    if mask != 0 {
-        atomicAdd(&triangle_sums.values[draw_of(instance.flags) * input.groups.x + group.x], countOneBits(mask));
+    let masks = surviving_triangles(entry, instance);
+    let counts = countOneBits(masks);
+    let draw = draw_of(instance.flags);
+    survivors[thread.x] = Survivors(masks, counts.x | (counts.y << 16), draw | (instance.flags & MIRRORED));
+    if counts.x != 0 {
+        atomicAdd(&triangle_sums.values[sum_index(draw, group.x)], counts.x);
+    }
+    if counts.y != 0 {
+        atomicAdd(&triangle_sums.values[sum_index(DRAW_STREAMS, group.x)], counts.y);
     }
 }
 
+fn stream_start(stream: u32) -> u32 {
+    return min(atomicLoad(&triangle_sums.values[sum_index(stream, 0)]), arrayLength(&indices) / 3);
+}
+
 fn write_draws() {
-    let room = arrayLength(&indices) / 3;
-    var end = min(triangle_sums.total, room);
-    for (var stream = i32(DRAW_STREAMS) - 1; stream >= 0; stream--) {
-        let start = min(atomicLoad(&triangle_sums.values[u32(stream) * input.groups.x]), room);
-        draws.commands[stream] = DrawCommand(3 * (end - start), 1, 3 * start, 0, 0);
-        end = start;
+    for (var stream = 0u; stream < DRAW_STREAMS; stream++) {
+        draws.commands[stream] = DrawCommand(3 * (stream_start(stream + 1) - stream_start(stream)), 1, 3 * stream_start(stream), 0, 0);
     }
+    let first = stream_start(DRAW_STREAMS);
+    let count = min(triangle_sums.total, arrayLength(&indices) / 3) - first;
+    let groups = min((count + ENTRIES_PER_GROUP - 1) / ENTRIES_PER_GROUP, MAX_GROUPS);
+    draws.small = SmallTriangles(vec4u(groups, 1, 1, 0), first, count, vec2u());
     draws.tally = CullTally(input.tallies.x, input.tallies.y, input.wanted, triangle_sums.total);
 }
 
@@ -201,23 +225,32 @@ fn write_indices(@builtin(global_invocation_id) thread: vec3u, @builtin(workgrou
     if thread.x == 0 {
         write_draws();
     }
-    let survivor = survivors[thread.x];
-    if survivor.x == 0 {
+    let own = survivors[thread.x];
+    if thread.x >= input_length() || own.counts == 0 {
         return;
     }
-    let draw = draw_of(survivor.y);
-    var offset = atomicLoad(&triangle_sums.values[draw * input.groups.x + group.x]);
+    let draw = own.flags & STREAM_BITS;
+    var earlier = 0u;
     for (var nth = 0u; nth < ENTRIES_PER_GROUP; nth++) {
         let other = group.x * ENTRIES_PER_GROUP + nth;
-        offset += select(0, countOneBits(survivors[other].x), other < thread.x && draw_of(survivors[other].y) == draw);
+        let shared_streams = select(0xffff0000, 0xffffffffu, (survivors[other].flags & STREAM_BITS) == draw);
+        earlier += select(0, survivors[other].counts & shared_streams, other < thread.x);
     }
+    var large_offset = atomicLoad(&triangle_sums.values[sum_index(draw, group.x)]) + (earlier & 0xffff);
+    var small_offset = atomicLoad(&triangle_sums.values[sum_index(DRAW_STREAMS, group.x)]) + (earlier >> 16);
     let first = first_triangle(input.entries[thread.x].z);
-    for (var mask = survivor.x; mask != 0 && offset < arrayLength(&indices) / 3; mask &= mask - 1) {
-        let corners = corners_of(first + firstTrailingBit(mask)) + (thread.x << CORNER_BITS);
-        let wound = select(corners, corners.xzy, (survivor.y & MIRRORED) != 0);
-        indices[3 * offset] = wound.x;
-        indices[3 * offset + 1] = wound.y;
-        indices[3 * offset + 2] = wound.z;
-        offset++;
+    for (var mask = own.masks.x | own.masks.y; mask != 0; mask &= mask - 1) {
+        let nth = firstTrailingBit(mask);
+        let is_small = (own.masks.y >> nth) & 1;
+        let offset = select(large_offset, small_offset, is_small != 0);
+        small_offset += is_small;
+        large_offset += 1 - is_small;
+        if offset < arrayLength(&indices) / 3 {
+            let corners = corners_of(first + nth) + (thread.x << CORNER_BITS);
+            let wound = select(corners, corners.xzy, (own.flags & MIRRORED) != 0);
+            indices[3 * offset] = wound.x;
+            indices[3 * offset + 1] = wound.y;
+            indices[3 * offset + 2] = wound.z;
+        }
     }
 }

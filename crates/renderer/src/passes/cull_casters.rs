@@ -40,6 +40,8 @@ shared! {
 
 pub static SHADER: Shader = shader!("cull_casters.wgsl", TYPES, GEOMETRY, QUEUE, SHADOW_MAPS, VISIBILITY);
 
+/// Texels of error for each pixel that the camera allows. A shadow falls aslant, which stretches its errors.
+const LOD_ERROR_SHARE: f32 = 0.6;
 const HEADER_BYTES: u64 = size_of::<CasterHeader>() as u64;
 
 /// Triangles that need only be rasterised.
@@ -79,7 +81,7 @@ pub fn run(
         end_cell: cells.end,
         cull_cells: settings.batching.enable.into(),
         cull_triangles: settings.cull.triangles.into(),
-        lod_error: if settings.lod.enable { settings.lod.error } else { 0.0 },
+        lod_error: if settings.lod.enable { settings.lod.error * LOD_ERROR_SHARE } else { 0.0 },
         capacities,
         cutout_start: 3 * OPAQUE_WORDS * capacities.x,
         padding: 0,

@@ -10,7 +10,7 @@ fn atlas_position(texel: vec2f, depth: f32) -> vec4f {
 
 // A corner of a rectangle in a job's tile, at the far plane.
 fn clearing_corner(job: ShadowJob, low: vec2f, high: vec2f, vertex: u32) -> vec4f {
-    let is_high = (vec2u(0x16, 0x34) >> vec2u(vertex % 6) & vec2u(1)) != vec2u(0);
+    let is_high = quad_corner(vertex) != vec2u(0);
     return atlas_position(unpack_corner(job.tile) + clamp(select(low, high, is_high), vec2f(0), vec2f(job.size)), 0);
 }
 
@@ -59,7 +59,7 @@ fn cutout_vertex(@location(0) point: vec4f, @location(1) extra: vec4f) -> Cutout
 
 @fragment
 fn cutout(fragment: Cutout) {
-    if sample_texture(linear_textures, fragment.place, texture_point(fragment.uv)).a * fragment.alpha < 1 {
+    if cutout_alpha_at(fragment.place, texture_point(fragment.uv)) * fragment.alpha < 1 {
         discard;
     }
 }

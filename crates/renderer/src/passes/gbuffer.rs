@@ -1,16 +1,23 @@
-//! Draws a phase's opaque and cut-out triangles into the G-buffer: at most three draws, whatever the scene.
+//! Draws a phase's opaque and cut-out triangles into the G-buffer: at most four draws, whatever the scene.
 
 use glam::UVec2;
 use wgpu::TextureFormat;
 
 use super::cull::DrawList;
+use super::raster_small::SmallCoverage;
 use crate::frame::Frame;
-use crate::gpu::{Bindings, Call, Draw, Gpu, Raster, Shader, Targets, Texture, shader};
+use crate::gpu::{Bindings, Call, Draw, Geometry, Gpu, Raster, Shader, Targets, Texture, shader};
 use crate::resident::layout::{STREAM_MASKED, STREAM_PLAIN, STREAM_TEXTURED};
 use crate::settings::AntiAliasing;
 use crate::shaders::MATERIAL;
 
 pub static SHADER: Shader = shader!("gbuffer.wgsl", MATERIAL);
+
+static ENTRY_POINTS: [([u32; 1], &str, &str); 3] = [
+    ([STREAM_PLAIN], "plain_vertex", "plain"),
+    ([STREAM_TEXTURED], "vertex", "textured"),
+    ([STREAM_MASKED], "vertex", "masked"),
+];
 
 /// What `shaders/gbuffer.wgsl` describes.
 #[derive(Clone)]
@@ -67,33 +74,46 @@ impl Bindings for GBuffer {
     }
 }
 
-/// What `shaders/material.wgsl` needs to draw one stream of a list.
-pub fn material_call<'a>(shader: &'static Shader, frame: &Frame<'a>, list: &'a DrawList, stream: u32) -> Call<'a> {
+/// What `shaders/material.wgsl` needs to draw these streams of a list.
+pub fn material_call<'a>(shader: &'static Shader, frame: &Frame<'a>, list: &'a DrawList, streams: &[u32]) -> Call<'a> {
+    let detailed = &frame.scene.instances.census.detailed;
     Call::new(shader)
         .with(frame.scene)
         .with(frame.view)
         .with(list)
         .constant("ANISOTROPY", frame.settings.textures.anisotropy)
-        .constant("ANY_LOOKUP", frame.scene.instances.census.detailed[stream as usize] > 0)
+        .constant("ANY_LOOKUP", streams.iter().any(|&stream| detailed[stream as usize] > 0))
 }
 
-pub fn draw(gpu: &mut Gpu, frame: &Frame, list: &DrawList, gbuffer: &GBuffer, clear: bool) {
+pub fn draw(
+    gpu: &mut Gpu,
+    frame: &Frame,
+    list: &DrawList,
+    small: Option<&SmallCoverage>,
+    gbuffer: &GBuffer,
+    clear: bool,
+) {
     gpu.section("G-buffer");
     let slots_in_motion = frame.scene.instances.slots_in_motion();
-    let draw = |(stream, vertex, fragment)| Draw {
-        call: material_call(&SHADER, frame, list, stream)
+    let call = |streams| {
+        material_call(&SHADER, frame, list, streams)
             .uniform("slots_in_motion", &slots_in_motion)
             .constant("MOTION", gbuffer.motion.is_some())
-            .constant("INSTANCE_IDS", gbuffer.instances.is_some()),
-        raster: Raster::new(vertex, Some(fragment)),
-        geometry: list.geometry(stream),
+            .constant("INSTANCE_IDS", gbuffer.instances.is_some())
     };
-    let streams = [
-        (STREAM_PLAIN, "plain_vertex", "plain"),
-        (STREAM_TEXTURED, "vertex", "textured"),
-        (STREAM_MASKED, "vertex", "masked"),
-    ];
-    let draws: Vec<_> = streams.into_iter().filter(|(stream, ..)| frame.scene.has_stream(*stream)).map(draw).collect();
+    let present = ENTRY_POINTS.iter().filter(|([stream], ..)| frame.scene.has_stream(*stream));
+    let large = present.map(|(stream, vertex, fragment)| Draw {
+        call: call(stream),
+        raster: Raster::new(vertex, Some(fragment)),
+        geometry: list.geometry(stream[0]),
+    });
+    let any_textured = frame.scene.has_stream(STREAM_TEXTURED) || frame.scene.has_stream(STREAM_MASKED);
+    let resolve = small.map(|small| Draw {
+        call: call(&[STREAM_PLAIN, STREAM_TEXTURED, STREAM_MASKED]).with(small).constant("ANY_TEXTURED", any_textured),
+        raster: Raster::new("resolve_tile", Some("resolve")),
+        geometry: Geometry::Direct { vertices: 6 * small.tile_count, instances: 1 },
+    });
+    let draws: Vec<_> = large.chain(resolve).collect();
     let emission = gbuffer.has_emission.then_some(&gbuffer.emission);
     let colors = [Some(&gbuffer.surface), emission, gbuffer.motion.as_ref(), gbuffer.instances.as_ref()];
     let colors = &colors.map(|texture| texture.map(|texture| &texture.view));

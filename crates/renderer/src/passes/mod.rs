@@ -14,6 +14,7 @@ pub mod mark_pages;
 pub mod prefix_sum;
 pub mod present;
 pub mod queue;
+pub mod raster_small;
 pub mod schedule_shadows;
 pub mod shade;
 #[cfg(test)]

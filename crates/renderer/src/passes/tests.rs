@@ -18,6 +18,7 @@ static SHADERS: &[&Shader] = &[
     &mark_pages::SHADER,
     &prefix_sum::SHADER,
     &present::SHADER,
+    &raster_small::SHADER,
     &schedule_shadows::SHADER,
     &shade::SHADER,
     &tonemap::SHADER,
@@ -50,7 +51,11 @@ fn translate(shader: &'static Shader) {
     let (_, translation) = msl::write_string(&module, &info, &options, &Default::default()).unwrap();
     translation.entry_point_names.into_iter().for_each(|name| drop(name.unwrap()));
 
-    let (mut text, options, pipeline) = (String::new(), hlsl::Options::default(), Default::default());
+    let (mut text, options, pipeline) = (
+        String::new(),
+        hlsl::Options { shader_model: hlsl::ShaderModel::V6_6, ..Default::default() },
+        Default::default(),
+    );
     let translation = hlsl::Writer::new(&mut text, &options, &pipeline).write(&module, &info, None).unwrap();
     translation.entry_point_names.into_iter().for_each(|name| drop(name.unwrap()));
 }

@@ -17,7 +17,7 @@ const FEWEST_CARDS: usize = 8;
 /// The coarsest level keeps this many cards, since fewer can all be seen edge-on.
 const FEWEST_KEPT: usize = 3;
 /// A level's error as a share of the side of its largest card.
-const ERROR_PER_SIDE: f32 = 0.5;
+const ERROR_PER_SIDE: f32 = 1.0;
 
 /// A small open sheet.
 pub(super) struct Card {

@@ -95,6 +95,12 @@ key::declare_settings! {
         instances: bool = false;
     }
 
+    /// How triangles become pixels.
+    raster: RasterSettings {
+        /// Rasterises triangles of a few pixels in a compute shader, on devices that have 64-bit atomics.
+        compute: bool = true;
+    }
+
     /// The shadow atlas.
     shadows: ShadowSettings {
         /// Draws shadows.

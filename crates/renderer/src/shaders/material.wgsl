@@ -17,7 +17,10 @@ struct Corner {
 
 fn load_corner(culled_index: u32) -> Corner {
     let cluster = input.entries[culled_index >> CORNER_BITS];
-    let instance = instances[cluster.x];
+    return corner_of(cluster, instances[cluster.x], culled_index);
+}
+
+fn corner_of(cluster: vec4u, instance: Instance, culled_index: u32) -> Corner {
     let index = cluster.y + (culled_index & ((1 << CORNER_BITS) - 1));
     let vertex = vertices[index + instance.vertex_shift];
     let axes = axes_of(instance);
@@ -71,13 +74,14 @@ fn textured_vertex(corner: Corner) -> Textured {
     let tangent = unit(axes_of(corner.instance) * direction_from_octahedral(unpack2x16snorm(vertex.tangent)));
     let bitangent_sign = select(1.0, -1.0, (vertex.tangent & 1) != 0) * handedness(corner.instance);
     let flags = material.flags | (corner.instance.flags & NEEDS_LOOKUP);
+    // What no fragment of this draw reads is left zero, so that it is not loaded.
     return Textured(
         view.clip_from_world * vec4f(corner.world, 1),
         corner.normal,
         vec4f(surface.base_color * color.rgb * color.rgb, material.base_color.a * color.a),
         transform_uv(material.textures[BASE_COLOR_TEXTURE], uvs),
-        uvs,
-        select(vec4f(tangent, bitangent_sign), vec4f(0), vertex.tangent == 0),
+        select(vec4f(0), uvs, ANY_LOOKUP),
+        select(vec4f(0), vec4f(tangent, bitangent_sign), ANY_LOOKUP && vertex.tangent != 0),
         vec4u(material.textures[BASE_COLOR_TEXTURE].place, flags, corner.slot),
         vec3f(surface.roughness, surface.metallic, material.alpha_cutoff),
         vec3f(0),
@@ -95,8 +99,15 @@ struct MaterialPoint {
 override ANY_LOOKUP: bool = true;
 
 fn material_point(fragment: Textured, is_front: bool) -> MaterialPoint {
-    let uvs = mat3x4f(fragment.uvs, dpdx(fragment.uvs), dpdy(fragment.uvs));
-    let color = fragment.color * sample_texture(srgb_textures, fragment.words.xy, texture_point(fragment.base_uv));
+    return material_at(fragment, texture_point(fragment.base_uv), with_derivatives(fragment.uvs), is_front);
+}
+
+fn with_derivatives(uvs: vec4f) -> mat3x4f {
+    return mat3x4f(uvs, dpdx(uvs), dpdy(uvs));
+}
+
+fn material_at(fragment: Textured, base: TexturePoint, uvs: mat3x4f, is_front: bool) -> MaterialPoint {
+    let color = fragment.color * sample_texture(srgb_textures, fragment.words.xy, base);
     let is_unlit = (fragment.words.z & UNLIT) != 0;
     let surface = Surface(color.rgb, fragment.factors.x, fragment.normal, fragment.factors.y, 1, is_unlit);
     var point = MaterialPoint(surface, color.a, vec3f(0));
@@ -130,4 +141,8 @@ fn add_details(plain: MaterialPoint, fragment: Textured, uvs: mat3x4f) -> Materi
         point.surface.normal = (fragment.tangent.xyz * bump.x + bitangent * bump.y) * material.normal_scale + fragment.normal * bump.z;
     }
     return point;
+}
+
+fn resolve_tile_index(tile: vec2u) -> u32 {
+    return tile.y * ((view.size.x + RESOLVE_TILE - 1) / RESOLVE_TILE) + tile.x;
 }

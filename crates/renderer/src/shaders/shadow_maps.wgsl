@@ -3,9 +3,10 @@
 // The maps as they were last drawn: the suns' pages, then one for each light.
 var<storage> drawn_maps: array<DrawnMap>;
 var<uniform> suns: Suns;
-var<uniform> cascades: array<Cascade, MAX_SHADOWED_SUNS * MAX_CASCADES>;
-// For each page of each cascade: its map, and its tile.
-var<storage> sun_pages: array<vec2u>;
+// Where the eye is in each cascade's window, in pages.
+var<uniform> cascade_eyes: array<vec4f, MAX_SHADOWED_SUNS * MAX_CASCADES>;
+// For each page of each cascade: its map, under its tile's corner in 2 × 8 bits.
+var<storage> sun_pages: array<u32>;
 
 // Which faces have a receiver in this frame, as a bit for each, by map.
 struct Seen {
@@ -57,8 +58,9 @@ fn mover_words(map: u32, face: u32) -> u32 {
 // A point's place among a sun's cascades.
 struct SunPoint {
     cascade: u32,
-    // In the cascade's window.
-    page: vec2f,
+    pages_per_metre: f32,
+    // From 0 to 1 across its page.
+    in_page: vec2f,
     // `NO_MAP` where there is none.
     map: u32,
     tile: u32,
@@ -69,14 +71,18 @@ const CASCADE_BLEND = 0.25;
 
 fn sun_point(sun: Sun, position: vec3f, pixel: vec2u) -> SunPoint {
     let steps = log2(max(dot(position, position), 1e-20)) * sun.cascade_terms.x + sun.cascade_terms.y;
-    let cascade = sun.first_cascade + u32(clamp(steps + pixel_noise(pixel) * CASCADE_BLEND, 0, f32(sun.cascade_count - 1)));
-    let window = cascades[cascade];
-    let page = floor(vec2f(dot(position, sun.right), -dot(position, sun.up)) * window.pages_per_metre + window.eye);
-    if any(page < vec2f(0)) || any(page >= vec2f(window.size)) {
-        return SunPoint(cascade, page, NO_MAP, 0);
-    }
-    let entry = sun_pages[window.first_page + u32(page.y) * window.size.x + u32(page.x)];
-    return SunPoint(cascade, page, entry.x, entry.y);
+    let cascade = u32(i32(clamp(steps + pixel_noise(pixel) * CASCADE_BLEND, 0, f32(sun.cascade_count - 1))));
+    let pages_per_metre = sun.pages_per_metre * bitcast<f32>((127 - cascade * sun.cascade_shift) << 23);
+    let in_window = across_sun(sun, position) * pages_per_metre + cascade_eyes[sun.first_cascade + cascade].xy;
+    let page = vec2u(vec2i(floor(in_window)));
+    let entry = sun_pages[sun.first_page + (cascade * sun.window_size.y + page.y) * sun.window_size.x + page.x];
+    let map = select(entry & 0xffff, NO_MAP, entry == NO_MAP || any(page >= sun.window_size));
+    return SunPoint(cascade, pages_per_metre, fract(in_window), map, (((entry >> 16) & 0xff) | ((entry >> 24) << 16)) * PAGE_SIZE);
+}
+
+// Right and down, as the sun sees it.
+fn across_sun(sun: Sun, offset: vec3f) -> vec2f {
+    return vec2f(dot(offset, sun.right), -dot(offset, sun.up));
 }
 
 fn mark_sun_pages(position: vec3f, pixel: vec2u) {

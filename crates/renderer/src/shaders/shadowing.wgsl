@@ -14,9 +14,9 @@ override ANY_MOVERS: bool = true;
 
 // In texels.
 const SOFT_RADIUS = 0.9;
-const LIFT = 0.35;
+const LIFT = 0.3;
 // In pixels, for the camera's level of detail.
-const PIXEL_LIFT = 0.25;
+const PIXEL_LIFT = 0.15;
 
 // A point that a light may reach.
 struct Receiver {
@@ -84,11 +84,9 @@ fn sun_visibility(sun: Sun, receiver: Receiver) -> f32 {
     if place.map == NO_MAP {
         return 1;
     }
-    let window = cascades[place.cascade];
     let texels_inside = sun.page_size - 2 * f32(PAGE_BORDER);
-    let position = receiver.position + lifted(receiver, 1 / (window.pages_per_metre * texels_inside));
-    let in_window = vec2f(dot(position, sun.right), -dot(position, sun.up)) * window.pages_per_metre + window.eye;
-    let texel = (in_window - place.page) * texels_inside + f32(PAGE_BORDER);
-    let depth = dot(position, sun.direction) * sun.depth_terms.x + sun.depth_terms.y;
+    let lift = lifted(receiver, 1 / (place.pages_per_metre * texels_inside));
+    let texel = (place.in_page + across_sun(sun, lift) * place.pages_per_metre) * texels_inside + f32(PAGE_BORDER);
+    let depth = dot(receiver.position + lift, sun.direction) * sun.depth_terms.x + sun.depth_terms.y;
     return sample_tile(place.map, 0, place.tile, sun.page_size, texel, depth);
 }

@@ -89,3 +89,31 @@ fn sample_texture(atlas: texture_2d_array<f32>, place: vec2u, point: TexturePoin
     }
     return sum / taps;
 }
+
+// Alpha is tested this many levels finer than colour is read. Averaged leaves merge into blobs or vanish;
+// sampled ones keep their density and their gaps, and anti-aliasing smooths them.
+const CUTOUT_SHARPNESS = 3.0;
+
+// `uv_area` is what one pixel covers of the texture. Negative where it is magnified.
+fn cutout_level(place: vec2u, uv_area: f32) -> f32 {
+    let size = texture_size(place);
+    let level = 0.5 * log2(max(abs(uv_area) * size.x * size.y, 1e-6));
+    let coarsest = select(0, log2(max(size.x, size.y)), (place.y & TEXTURE_MIPMAPS) != 0);
+    return select(clamp(round(level - CUTOUT_SHARPNESS), 0, coarsest), -1, level < 0);
+}
+
+fn cutout_alpha(place: vec2u, uv: vec2f, level: f32) -> f32 {
+    if !has_texture(place) {
+        return 1;
+    }
+    if level < 0 {
+        return sample_level(linear_textures, place, uv, 0).a;
+    }
+    let size = texture_size(place);
+    let texel = vec2i(clamp(wrap(uv, wrap_modes(place)) * size, vec2f(0), size - 1)) + vec2i(vec2u(place.x & 0xffff, place.x >> 16));
+    return textureLoad(linear_textures, texel >> vec2u(u32(i32(level))), place.y & 0xffff, i32(level)).a;
+}
+
+fn cutout_alpha_at(place: vec2u, point: TexturePoint) -> f32 {
+    return cutout_alpha(place, point.uv, cutout_level(place, determinant(mat2x2f(point.dx, point.dy))));
+}

@@ -45,3 +45,8 @@ fn pixel_noise(pixel: vec2u) -> f32 {
     let point = vec2f(pixel) + 5.588238 * f32(view.sample_index % 64);
     return fract(52.9829189 * fract(dot(point, vec2f(0.06711056, 0.00583715))));
 }
+
+// A corner of the unit square, for six vertices that draw it as two triangles.
+fn quad_corner(vertex: u32) -> vec2u {
+    return (vec2u(0x16, 0x34) >> vec2u(vertex % 6)) & vec2u(1);
+}

@@ -98,6 +98,8 @@ struct TriangleView {
     faces_viewer: bool,
     // It lies between the pixels' centres.
     is_too_small: bool,
+    // The size of the box round it, in pixels. Huge if it crosses the near plane.
+    extent: vec2f,
 }
 
 fn view_triangle(clip: mat3x4f, size: vec2f) -> TriangleView {
@@ -110,10 +112,13 @@ fn view_triangle(clip: mat3x4f, size: vec2f) -> TriangleView {
     // Projected edges keep their precision for far, small triangles; the determinant holds behind the eye too.
     let area = (c.x - a.x) * (b.y - a.y) - (b.x - a.x) * (c.y - a.y);
     let volume = determinant(mat3x3f(clip[0].xyw, clip[1].xyw - clip[0].xyw, clip[2].xyw - clip[0].xyw));
+    let low = min(a, min(b, c));
+    let high = max(a, max(b, c));
     return TriangleView(
         any(max(sides[0], max(sides[1], sides[2])) < vec4f(0)) || all(to_near < vec3f(0)),
         any(min(sides[0], min(sides[1], sides[2])) < vec4f(0)) || crosses_near,
         select(area, volume, crosses_near) > 0,
-        !crosses_near && misses_pixel_centers(min(a, min(b, c)), max(a, max(b, c))),
+        !crosses_near && misses_pixel_centers(low, high),
+        select(high - low, vec2f(1e9), crosses_near),
     );
 }

@@ -6,10 +6,9 @@
 use glam::{DVec2, DVec3, I64Vec2, UVec2, Vec2, Vec3};
 use lamplighter_scene::Bounds;
 
-use super::layout::{MAX_CASCADES, PAGE_BORDER};
+use super::layout::{MAX_CASCADES, PAGE_BORDER, PAGE_SIZE};
 use crate::view::View;
 
-pub const PAGE_SIZE: u32 = 256;
 /// Without a tight fit there are this many cascades, each one page of this size.
 const LOOSE_CASCADES: u32 = 4;
 pub const LOOSE_SIZE: u32 = 2048;
@@ -71,10 +70,12 @@ impl Window {
         i64::from(self.page_size - 2 * PAGE_BORDER)
     }
 
-    /// The first texel of each page, row by row.
-    pub fn pages(&self) -> impl Iterator<Item = I64Vec2> {
-        let place = |index| UVec2::new(index % self.size.x, index / self.size.x).as_i64vec2();
-        (0..self.size.element_product()).map(move |index| self.corner + place(index) * self.pitch())
+    /// Each page's place in the window and its first texel, row by row.
+    pub fn pages(&self) -> impl Iterator<Item = (UVec2, I64Vec2)> {
+        let place = |index| UVec2::new(index % self.size.x, index / self.size.x);
+        (0..self.size.element_product())
+            .map(place)
+            .map(|place| (place, self.corner + place.as_i64vec2() * self.pitch()))
     }
 
     fn covering(low: DVec2, high: DVec2, texel: f64, begins: f64) -> Self {
@@ -176,8 +177,10 @@ pub fn loose(view: &View, axes: SunAxes, scene: &Bounds, page_size: u32) -> Layo
     let uniform = &view.uniform;
     let farthest = distances(view, scene).1.log2().ceil().exp2();
     let aside = f64::from((uniform.right + uniform.up).length());
+    // An orthographic view is as wide near as far, so one cascade serves it.
+    let count = if view.is_orthographic() { 1 } else { LOOSE_CASCADES };
     let window = |cascade: u32| {
-        let ends = farthest / LOOSE_RATIO.powi((LOOSE_CASCADES - 1 - cascade) as i32);
+        let ends = farthest / LOOSE_RATIO.powi((count - 1 - cascade) as i32);
         let (ahead, radius) = match aside.atan() {
             _ if view.is_orthographic() => (ends / 2.0, aside.hypot(ends / 2.0)),
             angle if aside > 1.0 => (ends * angle.cos(), ends * angle.sin()),
@@ -199,5 +202,5 @@ pub fn loose(view: &View, axes: SunAxes, scene: &Bounds, page_size: u32) -> Layo
     let step = LOOSE_RATIO.log2();
     let terms = DVec2::new(0.5 / step, f64::from(LOOSE_CASCADES) - farthest.log2() / step).as_vec2();
     let page_bound = LOOSE_CASCADES * (page_size / PAGE_SIZE).pow(2);
-    Layout { windows: (0..LOOSE_CASCADES).map(window).collect(), terms, page_bound }
+    Layout { windows: (0..count).map(window).collect(), terms, page_bound }
 }

@@ -14,6 +14,8 @@ shared! {
     pub const NO_MAP: u32 = u32::MAX;
     /// The first maps are the suns' pages. Each light's follows, at its own index.
     pub const SUN_MAPS: u32 = 2048;
+    /// The side of a page's tile, with its border.
+    pub const PAGE_SIZE: u32 = 256;
     /// Texels round a page that repeat its neighbours', so that a filter never leaves it.
     pub const PAGE_BORDER: u32 = 4;
     /// How far from a lookup a filter reads, in texels.
@@ -102,16 +104,6 @@ shared! {
         half_size: Vec3,
         padding2: u32,
     }
-    /// The rectangle of one cascade's pages that a view may need.
-    pub struct Cascade {
-        /// Where the eye is in it, in pages.
-        eye: Vec2,
-        size: UVec2,
-        pages_per_metre: f32,
-        /// Its first entry in the table of pages.
-        first_page: u32,
-        padding: UVec2,
-    }
     /// A directional light, for one view.
     pub struct Sun {
         /// Towards it.
@@ -122,7 +114,12 @@ shared! {
         right: Vec3,
         page_size: f32,
         up: Vec3,
-        padding: u32,
+        /// Its first entry in the table of pages, where each cascade has a window of `window_size`.
+        first_page: u32,
+        window_size: UVec2,
+        /// In its first cascade. Each of the others has 2 to the power of `cascade_shift` times fewer.
+        pages_per_metre: f32,
+        cascade_shift: u32,
         /// The scale and offset from the logarithm of the squared distance to a cascade.
         cascade_terms: Vec2,
         /// The scale and offset from the height along `direction` to a depth.

@@ -12,6 +12,8 @@ use crate::settings::{Metric, Settings};
 
 /// Texels between what a face must show and its tile's edge, for the filter and the lift along the normal.
 const MARGIN: f32 = 2.0;
+/// A face that spans this share of the picture's height gets a texel for each pixel. See `even_tiles_about`.
+const EVEN_SHARE: f32 = 0.5;
 /// The near plane in metres, and its largest share of a short reach.
 const NEAR: f32 = 0.01;
 const NEAR_SHARE: f32 = 0.002;
@@ -72,7 +74,7 @@ impl LocalShadows {
     }
 
     pub fn classify(&mut self, settings: &Settings, capacity: u64, viewers: &[Viewer], step: Step) {
-        self.significance.set_settings(rule(settings, capacity));
+        self.significance.set_settings(rule(settings, capacity, viewers));
         let changes = match step {
             Step::RealTime(dt) => self.significance.tick(viewers, dt),
             Step::Settled => self.significance.settle(viewers),
@@ -155,7 +157,7 @@ fn describe(light: &scene::Light, reach: f32) -> significance::Light {
     }
 }
 
-fn rule(settings: &Settings, capacity: u64) -> significance::Settings {
+fn rule(settings: &Settings, capacity: u64, viewers: &[Viewer]) -> significance::Settings {
     let chosen = &settings.significance;
     significance::Settings {
         enable: chosen.enable,
@@ -169,6 +171,7 @@ fn rule(settings: &Settings, capacity: u64) -> significance::Settings {
         rescan_interval: chosen.rescan_interval,
         update_interval: chosen.update_interval,
         resolution: settings.shadows.resolution,
+        even_tiles_about: viewers.iter().map(|viewer| viewer.height).max().map(|height| height as f32 * EVEN_SHARE),
         max_tile_size: ((capacity as f64).sqrt() as u32 / 2).clamp(MIN_TILE_SIZE, significance::MAX_TILE_SIZE),
         capacity: Some(capacity),
         ..Default::default()

@@ -195,7 +195,7 @@ impl Shadows {
 impl Bindings for Shadows {
     fn bind_to<'a>(&'a self, call: Call<'a>) -> Call<'a> {
         call.uniform("suns", &self.sun.uniform)
-            .uniform("cascades", &self.sun.cascades)
+            .uniform("cascade_eyes", &self.sun.eyes)
             .bind("sun_pages", self.sun.table.buffer())
             .bind("drawn_maps", &self.drawn_maps)
             .bind("mover_blocks", &self.mover_blocks)

@@ -1,11 +1,11 @@
 //! The suns' shadows: gives tiles to the pages that a view may need, and keeps recent ones for when it turns back.
 
-use glam::{DVec3, I64Vec2, UVec2, Vec2};
+use glam::{DVec3, I64Vec2, UVec2, Vec2, Vec4};
 use lamplighter_scene::Bounds;
 use rustc_hash::FxHashMap;
 
 use super::atlas::ShadowAtlas;
-use super::cascades::{self, LOOSE_SIZE, Layout, PAGE_SIZE, SunAxes, Window};
+use super::cascades::{self, LOOSE_SIZE, Layout, SunAxes, Window};
 use super::layout::*;
 use crate::error::Result;
 use crate::gpu::{Gpu, Table};
@@ -57,9 +57,10 @@ pub struct SunShadows {
     free_maps: Vec<u32>,
     frame: u64,
     pub uniform: Suns,
-    pub cascades: [[Cascade; MAX_CASCADES as usize]; MAX_SHADOWED_SUNS as usize],
-    /// For each page of each window: its map and its tile.
-    pub table: Table<UVec2>,
+    /// Where the eye is in each cascade's window, in pages.
+    pub eyes: [[Vec4; MAX_CASCADES as usize]; MAX_SHADOWED_SUNS as usize],
+    /// For each page of each window: its map, under its tile's corner in units of `PAGE_SIZE`.
+    pub table: Table<u32>,
 }
 
 /// One frame's inputs.
@@ -74,9 +75,9 @@ pub struct SunView<'a> {
 
 impl SunShadows {
     pub fn new(gpu: &Gpu) -> Self {
-        let (anchors, pages, uniform, cascades) = Default::default();
+        let (anchors, pages, uniform, eyes) = Default::default();
         let free_maps = (0..SUN_MAPS).rev().collect();
-        Self { anchors, pages, free_maps, frame: 0, uniform, cascades, table: Table::new(gpu, "sun pages") }
+        Self { anchors, pages, free_maps, frame: 0, uniform, eyes, table: Table::new(gpu, "sun pages") }
     }
 
     /// Forgets every page, after the atlas was reset.
@@ -101,10 +102,11 @@ impl SunShadows {
         for (row, sun) in self.uniform.suns.iter_mut().zip(&suns) {
             *row = Sun { direction: sun.direction, illuminance: sun.illuminance, ..Sun::default() };
         }
-        let mut wanted = Vec::new();
+        let (mut wanted, mut table_length) = (Vec::new(), 0);
         for (index, (sun, layout)) in suns.iter().zip(&layouts).take(shadowed).enumerate() {
             let anchor = self.anchor(index, sun, &frame.scene, atlas);
-            self.describe(index, frame.view, &anchor, layout, wanted.len() as u32);
+            self.describe(index, frame.view, &anchor, layout, table_length);
+            let room = self.uniform.suns[index].window_size;
             for window in &layout.windows {
                 let flags = page_flags(frame.settings, sun, window);
                 let key = |corner: I64Vec2| PageKey {
@@ -113,13 +115,21 @@ impl SunShadows {
                     corner: corner.into(),
                     flags,
                 };
-                wanted.extend(window.pages().map(|corner| (key(corner), window)));
+                wanted.extend(
+                    window
+                        .pages()
+                        .map(|(place, corner)| (key(corner), window, table_length + place.y * room.x + place.x)),
+                );
+                table_length += room.element_product();
             }
         }
         let kept =
             ((layouts.iter().map(|layout| layout.page_bound).sum::<u32>() as f32 * KEPT_SHARE) as u32).min(max_pages);
         self.make_room(&wanted, if frame.settings.tight_fit { kept as usize } else { 0 }, atlas);
-        let entries: Vec<_> = wanted.iter().map(|(key, window)| self.entry(key, window, atlas)).collect();
+        let mut entries = vec![NO_MAP; table_length as usize];
+        for (key, window, place) in wanted {
+            entries[place as usize] = self.entry(&key, window, atlas);
+        }
         self.table.assign(entries.into_iter());
         self.table.upload(gpu)?;
         Ok(u64::from(kept) * u64::from(PAGE_SIZE).pow(2))
@@ -136,33 +146,34 @@ impl SunShadows {
         *self.anchors[index].insert(Anchor::new(axes, scene))
     }
 
-    fn describe(&mut self, index: usize, view: &View, anchor: &Anchor, layout: &Layout, mut first_page: u32) {
+    fn describe(&mut self, index: usize, view: &View, anchor: &Anchor, layout: &Layout, first_page: u32) {
         let eye = anchor.axes.of_point(view.camera.position);
         let [right, up, _] = anchor.axes.for_gpu();
-        let per_metre = 0.5 / anchor.half_range;
+        let (per_metre, first) = (0.5 / anchor.half_range, &layout.windows[0]);
         self.uniform.suns[index] = Sun {
             first_cascade: index as u32 * MAX_CASCADES,
             cascade_count: layout.windows.len() as u32,
             right,
-            page_size: layout.windows[0].page_size as f32,
+            page_size: first.page_size as f32,
             up,
+            first_page,
+            window_size: layout.windows.iter().map(|window| window.size).fold(UVec2::ONE, UVec2::max),
+            pages_per_metre: (first.texel * first.pitch() as f64).recip() as f32,
+            cascade_shift: layout.windows.get(1).map_or(0, |second| (second.texel / first.texel).log2().round() as u32),
             cascade_terms: layout.terms,
             depth_terms: Vec2::new(per_metre as f32, (0.5 + (eye.z - anchor.middle) * per_metre) as f32),
             ..self.uniform.suns[index]
         };
-        for (row, window) in self.cascades[index].iter_mut().zip(&layout.windows) {
-            let pitch = window.pitch() as f64;
-            let eye = ((eye.truncate() / window.texel - window.corner.as_dvec2()) / pitch).as_vec2();
-            let pages_per_metre = (window.texel * pitch).recip() as f32;
-            *row = Cascade { eye, size: window.size, pages_per_metre, first_page, padding: UVec2::ZERO };
-            first_page += window.size.element_product();
+        for (row, window) in self.eyes[index].iter_mut().zip(&layout.windows) {
+            let in_pages = (eye.truncate() / window.texel - window.corner.as_dvec2()) / window.pitch() as f64;
+            *row = in_pages.as_vec2().extend(0.0).extend(0.0);
         }
     }
 
     /// Evicts the pages that have gone unwanted for longest, until the wanted ones and the rest are at most `kept`.
-    fn make_room(&mut self, wanted: &[(PageKey, &Window)], kept: usize, atlas: &mut ShadowAtlas) {
+    fn make_room(&mut self, wanted: &[(PageKey, &Window, u32)], kept: usize, atlas: &mut ShadowAtlas) {
         let mut missing = 0;
-        for (key, _) in wanted {
+        for (key, ..) in wanted {
             match self.pages.get_mut(key) {
                 Some(page) => page.last_frame = self.frame,
                 None => missing += 1,
@@ -184,9 +195,10 @@ impl SunShadows {
         }
     }
 
-    fn entry(&mut self, key: &PageKey, window: &Window, atlas: &mut ShadowAtlas) -> UVec2 {
+    fn entry(&mut self, key: &PageKey, window: &Window, atlas: &mut ShadowAtlas) -> u32 {
         let map = self.pages.get(key).map(|page| page.map).or_else(|| self.create(key, window, atlas));
-        map.map_or(UVec2::new(NO_MAP, 0), |map| UVec2::new(map, atlas.maps.rows()[map as usize].tiles[0]))
+        let tile = map.and_then(|map| atlas.corners(map).next()).map(|corner| corner / PAGE_SIZE);
+        map.zip(tile).map_or(NO_MAP, |(map, tile)| map | (tile.x << 16) | (tile.y << 24))
     }
 
     fn create(&mut self, key: &PageKey, window: &Window, atlas: &mut ShadowAtlas) -> Option<u32> {
