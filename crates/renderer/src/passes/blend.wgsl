@@ -15,7 +15,7 @@ fn position_only(@builtin(vertex_index) index: u32) -> @builtin(position) @invar
 
 @fragment
 fn survey(@builtin(position) point: vec4f) {
-    let pixel = vec2u(point.xy);
+    let pixel = floor_uints(point.xy);
     // A shader that writes to a buffer runs before the depth test.
     if point.z <= textureLoad(gbuffer_depth, pixel, 0) {
         return;
@@ -38,7 +38,7 @@ fn blend(fragment: Textured, @builtin(front_facing) is_front: bool) -> @location
         discard;
     }
     point.surface.normal = unit(point.surface.normal);
-    let pixel = vec2u(fragment.pixel.xy);
+    let pixel = floor_uints(fragment.pixel.xy);
     let position = world_from_pixel(pixel, fragment.pixel.z);
     let color = radiance(point.surface, point.emission * view.pre_exposure, position, pixel, pixel / TILE, 1);
     return vec4f(color, 1) * min(point.alpha, 1);

@@ -172,7 +172,7 @@ fn small_texel(triangle: u32, pixel: vec4f) -> Texel {
 
 @fragment
 fn resolve(@builtin(position) pixel: vec4f) -> ResolvedTexel {
-    let index = u32(pixel.y) * view.size.x + u32(pixel.x);
+    let index = dot(floor_uints(pixel.xy), vec2u(1, view.size.x));
     let found = nearest[index];
     var texel: Texel;
     if found.y != 0 {

@@ -83,7 +83,7 @@ fn span_of(edges: Edges, row: vec3i, columns_per_step: vec3f) -> vec2i {
     let ends = select(vec3f(f32(edges.high.x - edges.low.x)), crossing, edges.step_x < vec3i(0));
     let start = max(max(starts.x, starts.y), max(starts.z, 0));
     let end = min(min(ends.x, ends.y), min(ends.z, f32(edges.high.x - edges.low.x)));
-    return vec2i(vec2f(ceil(start - 1e-3), floor(end + 1e-3)));
+    return nearest_ints(clamp(vec2f(start + 0.499, end - 0.499), vec2f(-1), vec2f(SMALL_SIDE + 2)));
 }
 
 fn touch(pixel: vec2i) {

@@ -5,14 +5,15 @@ use crate::resident::layout;
 use crate::{shadows, view};
 
 pub static FULLSCREEN: Shader = shader!("fullscreen.wgsl");
-pub static PACKING: Shader = shader!("packing.wgsl");
+pub static ROUNDING: Shader = shader!("rounding.wgsl");
+pub static PACKING: Shader = shader!("packing.wgsl", ROUNDING);
 pub static QUEUE: Shader = shader!("queue.wgsl", crate::passes::queue::TYPES);
-pub static VIEW: Shader = shader!("view.wgsl", view::TYPES);
+pub static VIEW: Shader = shader!("view.wgsl", view::TYPES, ROUNDING);
 pub static SURFACE: Shader = shader!("surface.wgsl", PACKING);
 pub static GBUFFER: Shader = shader!("gbuffer.wgsl", VIEW, SURFACE);
 pub static GEOMETRY: Shader = shader!("geometry.wgsl", layout::TYPES, VIEW);
 pub static VISIBILITY: Shader = shader!("visibility.wgsl", VIEW);
-pub static TEXTURES: Shader = shader!("textures.wgsl", layout::TYPES);
+pub static TEXTURES: Shader = shader!("textures.wgsl", ROUNDING, layout::TYPES);
 pub static MATERIAL: Shader = shader!("material.wgsl", crate::passes::cull::TYPES, GEOMETRY, QUEUE, SURFACE, TEXTURES);
 pub static LIGHT_LISTS: Shader = shader!("light_lists.wgsl", layout::TYPES, crate::passes::bin_lights::TYPES, VIEW);
 pub static SHADOW_MAPS: Shader = shader!("shadow_maps.wgsl", shadows::TYPES, VIEW);

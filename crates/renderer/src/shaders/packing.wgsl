@@ -18,7 +18,7 @@ fn pack_rgb9e5(color: vec3f) -> u32 {
     let clamped = clamp(color, vec3f(0), vec3f(65000));
     let largest = max(clamped.r, max(clamped.g, clamped.b)) * (513.0 / 512);
     let exponent = max(bitcast<u32>(largest) >> 23, 111) - 111;
-    let mantissas = vec3u(clamped * bitcast<f32>((151 - exponent) << 23) + 0.5);
+    let mantissas = bitcast<vec3u>(clamped * bitcast<f32>((151 - exponent) << 23) + ROUNDER) & vec3u(511);
     return mantissas.r | (mantissas.g << 9) | (mantissas.b << 18) | (exponent << 27);
 }
 

@@ -48,7 +48,7 @@ fn unpack_corner(tile: u32) -> vec2f {
 
 // The block of a tile in which a texel lies, as a bit of the two words that say where movers are.
 fn mover_block(texel: vec2f, size: f32) -> vec2u {
-    return vec2u(clamp(texel * (f32(MOVER_BLOCKS) / size), vec2f(0), vec2f(f32(MOVER_BLOCKS - 1))));
+    return floor_uints(clamp(texel * (f32(MOVER_BLOCKS) / size), vec2f(0), vec2f(f32(MOVER_BLOCKS - 1))));
 }
 
 fn mover_words(map: u32, face: u32) -> u32 {
@@ -71,10 +71,10 @@ const CASCADE_BLEND = 0.25;
 
 fn sun_point(sun: Sun, position: vec3f, pixel: vec2u) -> SunPoint {
     let steps = log2(max(dot(position, position), 1e-20)) * sun.cascade_terms.x + sun.cascade_terms.y;
-    let cascade = u32(i32(clamp(steps + pixel_noise(pixel) * CASCADE_BLEND, 0, f32(sun.cascade_count - 1))));
+    let cascade = u32(nearest_int(floor(clamp(steps + pixel_noise(pixel) * CASCADE_BLEND, 0, f32(sun.cascade_count - 1)))));
     let pages_per_metre = sun.pages_per_metre * bitcast<f32>((127 - cascade * sun.cascade_shift) << 23);
     let in_window = across_sun(sun, position) * pages_per_metre + cascade_eyes[sun.first_cascade + cascade].xy;
-    let page = vec2u(vec2i(floor(in_window)));
+    let page = floor_uints(in_window);
     let entry = sun_pages[sun.first_page + (cascade * sun.window_size.y + page.y) * sun.window_size.x + page.x];
     let map = select(entry & 0xffff, NO_MAP, entry == NO_MAP || any(page >= sun.window_size));
     return SunPoint(cascade, pages_per_metre, fract(in_window), map, (((entry >> 16) & 0xff) | ((entry >> 24) << 16)) * PAGE_SIZE);

@@ -110,8 +110,8 @@ fn cutout_alpha(place: vec2u, uv: vec2f, level: f32) -> f32 {
         return sample_level(linear_textures, place, uv, 0).a;
     }
     let size = texture_size(place);
-    let texel = vec2i(clamp(wrap(uv, wrap_modes(place)) * size, vec2f(0), size - 1)) + vec2i(vec2u(place.x & 0xffff, place.x >> 16));
-    return textureLoad(linear_textures, texel >> vec2u(u32(i32(level))), place.y & 0xffff, i32(level)).a;
+    let texel = floor_uints(clamp(wrap(uv, wrap_modes(place)) * size, vec2f(0), size - 1)) + vec2u(place.x & 0xffff, place.x >> 16);
+    return textureLoad(linear_textures, texel >> vec2u(u32(nearest_int(level))), place.y & 0xffff, nearest_int(level)).a;
 }
 
 fn cutout_alpha_at(place: vec2u, point: TexturePoint) -> f32 {

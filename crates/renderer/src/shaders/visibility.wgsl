@@ -73,8 +73,8 @@ fn pyramid_index(texel: vec2u, level: u32) -> u32 {
 
 fn is_occluded(print: Footprint) -> bool {
     let last_tile = vec2f(view.tiles - 1);
-    let low = vec2u(clamp(print.low / f32(TILE), vec2f(0), last_tile));
-    let high = vec2u(clamp(print.high / f32(TILE), vec2f(0), last_tile));
+    let low = floor_uints(clamp(print.low / f32(TILE), vec2f(0), last_tile));
+    let high = floor_uints(clamp(print.high / f32(TILE), vec2f(0), last_tile));
     // The finest level at which the box spans at most 4×4 texels.
     let level = 32 - countLeadingZeros((max(max(high.x - low.x, high.y - low.y), 1) - 1) / 3);
     // A wall's box has the wall's own depth, give or take rounding.
