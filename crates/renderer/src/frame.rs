@@ -1,5 +1,6 @@
 //! One frame, from the resident scene to the picture. Passes never call each other: this is their order.
 
+use crate::environment::Environment;
 use crate::error::Result;
 use crate::feedback::{Feedback, Report};
 use crate::gpu::{Buffer, Gpu, Texture};
@@ -7,6 +8,7 @@ use crate::passes::bin_lights::Receivers;
 use crate::passes::blend_order::BlendOrder;
 use crate::passes::cull::{Phase, VisibilityHistory};
 use crate::passes::depth_pyramid::DepthPyramid;
+use crate::passes::exposure::White;
 use crate::passes::gbuffer::GBuffer;
 use crate::passes::shade::Lighting;
 use crate::passes::*;
@@ -22,6 +24,8 @@ pub struct Frame<'a> {
     pub settings: &'a Settings,
     pub scene: &'a GpuScene,
     pub view: &'a View,
+    pub environment: &'a Environment,
+    pub white: &'a White,
     pub step: Step,
     /// Bound where a shader declares an input that this frame does not use.
     pub unused: &'a Buffer,
@@ -38,6 +42,8 @@ pub struct History {
 pub struct Radiance {
     pub gbuffer: GBuffer,
     pub hdr: Texture,
+    /// What to show in place of the picture.
+    pub debug_view: Option<Texture>,
 }
 
 pub fn radiance(
@@ -70,12 +76,14 @@ pub fn radiance(
     feedback.record(gpu, Report::Seen, &seen);
     update_shadows(gpu, frame, shadows, &seen, feedback);
 
-    let lighting = Lighting { frame, lists: &lists, shadows };
+    let ambient = ambient::run(gpu, frame, &gbuffer);
+    let lighting = Lighting { frame, lists: &lists, shadows, ambient: &ambient };
     let hdr = shade::run(gpu, &gbuffer, &lighting);
     if let Some(list) = &blended {
         blend::draw(gpu, list, &gbuffer, &lighting, &hdr);
     }
-    Ok(Radiance { gbuffer, hdr })
+    let debug_view = debug_view::run(gpu, &gbuffer, &lighting);
+    Ok(Radiance { gbuffer, hdr, debug_view })
 }
 
 /// Draws what was visible in the last frame, then whatever else that does not hide.
@@ -90,6 +98,7 @@ fn opaque_surfaces(
         let early = cull::run(gpu, frame, Phase::Early, history, feedback);
         let small = raster_small::run(gpu, frame, &early);
         gbuffer::draw(gpu, frame, &early, small.as_ref(), &gbuffer, true);
+        tally::draw(gpu, frame, &early, &gbuffer, true);
         Some(depth_pyramid::run(gpu, frame.view, &gbuffer))
     } else {
         history.forget(gpu);
@@ -98,6 +107,7 @@ fn opaque_surfaces(
     let late = cull::run(gpu, frame, Phase::Late(pyramid.as_ref()), history, feedback);
     let small = raster_small::run(gpu, frame, &late);
     gbuffer::draw(gpu, frame, &late, small.as_ref(), &gbuffer, pyramid.is_none());
+    tally::draw(gpu, frame, &late, &gbuffer, pyramid.is_none());
     (gbuffer, pyramid)
 }
 

@@ -18,8 +18,10 @@
 
 mod allocate;
 mod device;
+mod environment;
 mod error;
 mod feedback;
+mod film;
 mod frame;
 mod gpu;
 mod passes;

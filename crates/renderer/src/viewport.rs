@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::UVec2;
 use lamplighter_scene::Camera;
 
+use crate::film::Film;
 use crate::frame::{History, Radiance};
 use crate::gpu::Texture;
 use crate::view::View;
@@ -22,6 +23,7 @@ pub(crate) struct Contents {
     /// That renderer's identity.
     pub renderer: Arc<()>,
     pub history: History,
+    pub film: Film,
     pub previous_camera: Option<Camera>,
     pub drawn: Option<Drawn>,
 }

@@ -5,10 +5,11 @@ use wgpu::TextureFormat;
 
 use super::cull::DrawList;
 use super::raster_small::SmallCoverage;
+use crate::film::is_anti_aliased;
 use crate::frame::Frame;
 use crate::gpu::{Bindings, Call, Draw, Geometry, Gpu, Raster, Shader, Targets, Texture, shader};
+use crate::resident::Step;
 use crate::resident::layout::{STREAM_MASKED, STREAM_PLAIN, STREAM_TEXTURED};
-use crate::settings::AntiAliasing;
 use crate::shaders::MATERIAL;
 
 pub static SHADER: Shader = shader!("gbuffer.wgsl", MATERIAL);
@@ -30,6 +31,8 @@ pub struct GBuffer {
     pub motion: Option<Texture>,
     /// The index in each pixel's instance's handle, plus one.
     pub instances: Option<Texture>,
+    /// See [`super::tally`].
+    pub tally: Option<Texture>,
 }
 
 impl GBuffer {
@@ -44,7 +47,8 @@ impl GBuffer {
             surface: resources.texture("surface", size, TextureFormat::Rg32Uint),
             emission: resources.texture(emission_label, emission_size, TextureFormat::R32Uint),
             has_emission,
-            motion: (settings.aa == AntiAliasing::Taa)
+            tally: super::tally::is_wanted(settings).then(|| resources.texture("tally", size, TextureFormat::R16Float)),
+            motion: (is_anti_aliased(settings) && frame.step != Step::Settled)
                 .then(|| resources.texture("motion", size, TextureFormat::Rg16Float)),
             instances: settings
                 .output

@@ -31,6 +31,7 @@ fn nearest_bytes(frame: &Frame) -> u64 {
 
 pub fn is_available(gpu: &Gpu, frame: &Frame) -> bool {
     frame.settings.raster.compute
+        && !super::tally::is_wanted(frame.settings)
         && frame.settings.profile == Profile::Desktop
         && gpu.device.features().contains(FEATURES)
         && nearest_bytes(frame) <= gpu.binding_limit()

@@ -1,5 +1,6 @@
 //! Lights the G-buffer.
 
+use super::ambient::Ambient;
 use super::bin_lights::LightLists;
 use super::gbuffer::GBuffer;
 use crate::frame::Frame;
@@ -15,6 +16,7 @@ pub struct Lighting<'a> {
     pub frame: &'a Frame<'a>,
     pub lists: &'a LightLists,
     pub shadows: &'a Shadows,
+    pub ambient: &'a Ambient<'a>,
 }
 
 impl Bindings for Lighting<'_> {
@@ -23,6 +25,7 @@ impl Bindings for Lighting<'_> {
         call.with(view)
             .with(self.lists)
             .with(self.shadows)
+            .with(self.ambient)
             .constant("ANY_LOCAL_LIGHTS", scene.local_light_count() > 0)
             .constant("ANY_SUNS", !scene.suns().is_empty())
             .constant("SHADOWS", settings.shadows.enable)

@@ -1,4 +1,4 @@
-//! Real-time and settled frames.
+//! Real-time frames, and the steps that settled ones share with them.
 
 use std::sync::Arc;
 
@@ -6,21 +6,21 @@ use lamplighter_scene::{Camera, Revision, Scene};
 
 use super::Renderer;
 use crate::error::{Error, Result};
+use crate::film::Film;
 use crate::frame::{self, Frame, History, Radiance};
+use crate::gpu::Texture;
 use crate::passes::blend_order::BlendOrder;
 use crate::passes::cull::VisibilityHistory;
-use crate::passes::{deform, tonemap};
+use crate::passes::{deform, exposure, overlay};
 use crate::resident::{self, GpuScene, Step};
+use crate::settings::Exposure;
 use crate::shadows::{ShadowInputs, Shadows};
 use crate::statistics::Counters;
-use crate::view::{self, Sample, View};
-use crate::viewers::Viewers;
+use crate::view::{self, View};
 use crate::viewport::{Contents, Drawn, Viewport};
 
 /// The most pixels in a viewport: 8K and a bit.
 const MAX_PIXELS: u64 = 1 << 26;
-/// How often a settled frame is drawn again, with longer lists or more shadows, before giving up.
-const MAX_ATTEMPTS: u32 = 64;
 
 impl Renderer {
     /// Draws the next real-time frame, `dt` seconds after the last, and returns without waiting for it.
@@ -31,41 +31,25 @@ impl Renderer {
         self.with_contents(viewport, camera, |renderer, viewport, contents| {
             renderer.feedback.keep_pace(&renderer.gpu)?;
             let view = renderer.prepare(scene, viewport, contents, camera, step)?;
-            let radiance = renderer.radiance(&view, contents, step)?;
-            renderer.finish(view, radiance, contents);
+            let mut radiance = renderer.radiance(&view, contents, step)?;
+            let Self { gpu, settings, environment, .. } = renderer;
+            if settings.exposure == Exposure::Auto {
+                contents.film.meter(
+                    gpu,
+                    &view,
+                    &radiance,
+                    environment.metering(),
+                    exposure::adaptation(step.seconds()),
+                );
+            }
+            contents.film.anti_alias(gpu, &view, &mut radiance, settings);
+            renderer.finish(view, &radiance.hdr.clone(), radiance, contents);
             Ok(())
         })
     }
 
-    /// Draws a settled frame: a pure function of the scene, the settings, the camera and the size.
-    ///
-    /// It has no budget, lag or fade, and owes nothing to earlier frames. It waits for the GPU.
-    pub fn draw_settled(&mut self, scene: &mut Scene, viewport: &mut Viewport, camera: &Camera) -> Result<()> {
-        self.with_contents(viewport, camera, |renderer, viewport, contents| {
-            renderer.feedback.collect(&renderer.gpu, 0)?;
-            (renderer.viewers, contents.previous_camera) = (Viewers::default(), None);
-            let view = renderer.prepare(scene, viewport, contents, camera, Step::Settled)?;
-            let radiance = renderer.complete_radiance(&view, contents)?;
-            renderer.finish(view, radiance, contents);
-            renderer.feedback.collect(&renderer.gpu, 0)
-        })
-    }
-
-    /// Sets the scene's time and draws a settled frame of a sequence, from the camera that `camera` picks.
-    pub fn draw_settled_at(
-        &mut self,
-        scene: &mut Scene,
-        viewport: &mut Viewport,
-        time: f64,
-        camera: impl Fn(&Scene) -> Camera,
-    ) -> Result<()> {
-        scene.set_time(time);
-        let camera = camera(scene);
-        self.draw_settled(scene, viewport, &camera)
-    }
-
     /// Checks the request, and runs `draw` on the viewport's contents with the device's errors caught.
-    fn with_contents(
+    pub(super) fn with_contents(
         &mut self,
         viewport: &mut Viewport,
         camera: &Camera,
@@ -100,11 +84,17 @@ impl Renderer {
     fn new_contents(&self) -> Contents {
         let history =
             History { visibility: VisibilityHistory::new(&self.gpu), blend_order: BlendOrder::new(&self.gpu) };
-        Contents { renderer: self.identity.clone(), history, previous_camera: None, drawn: None }
+        Contents {
+            renderer: self.identity.clone(),
+            history,
+            film: Film::new(&self.gpu),
+            previous_camera: None,
+            drawn: None,
+        }
     }
 
     /// Brings the resident scene and the shadow maps up to date for this camera.
-    fn prepare(
+    pub(super) fn prepare(
         &mut self,
         scene: &mut Scene,
         viewport: &Viewport,
@@ -112,13 +102,14 @@ impl Renderer {
         camera: &Camera,
         step: Step,
     ) -> Result<View> {
-        let Self { gpu, settings, resident, shadows, feedback, .. } = self;
+        let Self { gpu, settings, resident, shadows, environment, feedback, .. } = self;
         gpu.begin_frame();
         gpu.section("sync");
         let mut changes = scene.take_changes(&mut self.revision);
         if changes.everything {
             changes = resident::everything_in(scene);
             (*resident, *shadows) = (GpuScene::new(gpu), Shadows::new(gpu));
+            contents.film.forget();
         }
         self.viewers.update(viewport, camera, step.seconds());
         resident.sync(gpu, scene, &changes, settings, step, &self.viewers.caster_rule(&settings.significance))?;
@@ -126,9 +117,11 @@ impl Renderer {
         feedback.take_advice(shadows, &mut resident.notes);
 
         let previous = contents.previous_camera.replace(*camera).unwrap_or(*camera);
-        let pre_exposure =
-            resident.typical_luminance().map_or(1.0, |luminance| (-luminance.log2().round() - 2.0).exp2());
-        let view = View::new(gpu, camera, &previous, viewport.size(), Sample::default(), pre_exposure);
+        environment.update(gpu, resident, settings);
+        let metering = environment.metering();
+        contents.film.begin_frame(gpu, settings.exposure, &metering);
+        let (sample, pre_exposure) = (contents.film.next_sample(settings), metering.pre_exposure(settings.exposure));
+        let view = View::new(gpu, camera, &previous, viewport.size(), sample, pre_exposure);
         let viewers = self.viewers.all();
         shadows.update(
             gpu,
@@ -139,33 +132,26 @@ impl Renderer {
         Ok(view)
     }
 
-    fn radiance(&mut self, view: &View, contents: &mut Contents, step: Step) -> Result<Radiance> {
-        let frame = Frame { settings: &self.settings, scene: &self.resident, view, step, unused: &self.unused };
+    pub(super) fn radiance(&mut self, view: &View, contents: &mut Contents, step: Step) -> Result<Radiance> {
+        let frame = Frame {
+            settings: &self.settings,
+            scene: &self.resident,
+            view,
+            environment: &self.environment,
+            white: &contents.film.white,
+            step,
+            unused: &self.unused,
+        };
         frame::radiance(&mut self.gpu, &frame, &mut contents.history, &self.shadows, &mut self.feedback)
     }
 
-    /// Draws until no list overflows and no shadow is left waiting, and leaves the last attempt's counters.
-    fn complete_radiance(&mut self, view: &View, contents: &mut Contents) -> Result<Radiance> {
-        for _ in 0..MAX_ATTEMPTS {
-            contents.history.visibility.forget(&mut self.gpu);
-            let radiance = self.radiance(view, contents, Step::Settled)?;
-            self.feedback.submit_part(&mut self.gpu)?;
-            let has_grown = self.feedback.take_advice(&mut self.shadows, &mut self.resident.notes);
-            self.shadows.carry_on();
-            if !has_grown && self.feedback.statistics.counters.shadow_views_pending == 0 {
-                return Ok(radiance);
-            }
+    /// Makes the picture of `shown` and submits the frame.
+    pub(super) fn finish(&mut self, view: View, shown: &Texture, mut radiance: Radiance, contents: &mut Contents) {
+        let Self { gpu, settings, .. } = self;
+        let picture = radiance.debug_view.take().unwrap_or_else(|| contents.film.develop(gpu, &view, shown, settings));
+        if settings.significance.draw_debug {
+            overlay::draw(gpu, &view, &radiance.gbuffer, &self.resident.lights, &self.shadows, &picture);
         }
-        Err(Error::Limit {
-            what: "attempts to settle a frame",
-            wanted: u64::from(MAX_ATTEMPTS) + 1,
-            limit: MAX_ATTEMPTS.into(),
-        })
-    }
-
-    /// Makes the picture and submits the frame.
-    fn finish(&mut self, view: View, radiance: Radiance, contents: &mut Contents) {
-        let picture = tonemap::run(&mut self.gpu, &radiance.hdr);
         let significance = self.shadows.local.significance.counts();
         let counters = Counters {
             lights_visible: self.shadows.sun.uniform.count.into(),

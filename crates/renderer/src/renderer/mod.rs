@@ -2,6 +2,7 @@
 
 mod draw;
 mod read;
+mod settled;
 
 use std::sync::Arc;
 
@@ -10,6 +11,7 @@ use lamplighter_scene::{LightId, Revision};
 pub use read::{DepthImage, Readback};
 
 use crate::device::{self, Watch};
+use crate::environment::Environment;
 use crate::error::{Error, Result};
 use crate::feedback::Feedback;
 use crate::gpu::timer::PassTimer;
@@ -34,6 +36,7 @@ pub struct Renderer {
     revision: Revision,
     resident: GpuScene,
     shadows: Shadows,
+    environment: Environment,
     viewers: Viewers,
     feedback: Feedback,
     unused: Buffer,
@@ -75,6 +78,7 @@ impl Renderer {
                 revision: Revision::default(),
                 resident: GpuScene::new(&gpu),
                 shadows: Shadows::new(&gpu),
+                environment: Environment::new(&gpu),
                 viewers: Viewers::default(),
                 feedback: Feedback::new(&gpu),
                 unused: gpu.resources.new_buffer("unused", 0),
@@ -110,6 +114,7 @@ impl Renderer {
     /// Changes the settings, from the next frame on.
     pub fn set_settings(&mut self, mut settings: Settings) -> Result<()> {
         settings.validate().map_err(|error| Error::Settings(error.to_string()))?;
+        self.watch.guard(|| self.environment.load(&mut self.gpu, &settings.environment))?;
         settings.profile = device::profile_for(&self.gpu.device.limits(), &settings);
         self.gpu.limits = device::limits_for(&self.gpu.device.limits(), settings.profile);
         let in_scene = |s: &Settings| {

@@ -12,9 +12,6 @@ use crate::gpu::{Gpu, Table};
 use crate::settings::LightSettings;
 use crate::view::split;
 
-/// The share of light that an ordinary surface reflects.
-const TYPICAL_ALBEDO: f32 = 0.3;
-
 /// A directional light.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Sun {
@@ -53,11 +50,9 @@ impl Lights {
         self.levels.contains_key(id).then(|| &self.rows.rows()[index_of(id) as usize])
     }
 
-    /// A rough luminance of lit surfaces in cd/m², good to a few stops.
-    pub fn typical_luminance(&self) -> Option<f32> {
-        let local = (!self.levels.is_empty()).then(|| (self.level_sum as f32 / self.levels.len() as f32).exp2());
-        let lux = local.into_iter().chain(self.suns.first().map(|sun| sun.illuminance.max_element())).reduce(f32::max);
-        lux.map(|lux| lux * TYPICAL_ALBEDO / std::f32::consts::PI)
+    /// What the point and spot lights give the surfaces near them, in lux, good to a few stops. 0 without any.
+    pub fn typical_illuminance(&self) -> f32 {
+        if self.levels.is_empty() { 0.0 } else { (self.level_sum as f32 / self.levels.len() as f32).exp2() }
     }
 
     pub fn sync(&mut self, scene: &Scene, changed: &[LightId], settings: &LightSettings) {

@@ -70,11 +70,6 @@ impl GpuScene {
         self.instances.cells.bounds()
     }
 
-    /// A rough luminance of lit surfaces in cd/m². None without lights.
-    pub fn typical_luminance(&self) -> Option<f32> {
-        self.lights.typical_luminance()
-    }
-
     /// Whether any visible instance is drawn in this stream.
     pub fn has_stream(&self, stream: u32) -> bool {
         self.instances.census.clusters[stream as usize] > 0

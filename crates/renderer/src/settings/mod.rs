@@ -42,10 +42,20 @@ key::declare_settings! {
     exposure: Exposure = Exposure::Auto;
     /// `portable` asks for no optional GPU feature and only WebGPU's default limits.
     profile: Profile = Profile::Desktop;
+    /// Samples that anti-aliasing takes for each pixel of a settled frame.
+    samples: u32 = 8, in 1..=64;
     /// The curve that maps scene luminance to the display.
     tonemap: Tonemap = Tonemap::Agx;
 
     groups:
+
+    /// Light and haze from the environment.
+    ambient: AmbientSettings {
+        /// Density of the haze under a sky. At 1, things 1 km away are half hidden.
+        haze: f32 = 1.0, in 0.0..=1000.0;
+        /// Multiplies the environment's brightness, as light and as background.
+        scale: f32 = 1.0, in 0.0..=1_000_000.0;
+    }
 
     /// How instances are gathered into draws.
     batching: BatchingSettings {
@@ -57,6 +67,8 @@ key::declare_settings! {
     bloom: BloomSettings {
         /// Spreads a little of each pixel's light over its neighbours, as a lens does.
         enable: bool = true;
+        /// The share of a bright pixel's light that is spread.
+        strength: f32 = 0.15, in 0.0..=1.0;
     }
 
     /// What is left out because it cannot be seen.
@@ -143,6 +155,8 @@ key::declare_settings! {
     ssao: SsaoSettings {
         /// Darkens ambient light in creases and corners.
         enable: bool = true;
+        /// How far away an occluder counts, in metres. On screen it stays between 3% and 12% of the picture's height.
+        radius: f32 = 1.5, in 0.001..=1000.0;
     }
 
     /// Shadows of directional lights.

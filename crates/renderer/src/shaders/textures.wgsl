@@ -2,7 +2,6 @@
 
 var linear_textures: texture_2d_array<f32>;
 var srgb_textures: texture_2d_array<f32>;
-var linear_sampler: sampler;
 
 // The most taps along a footprint.
 override ANISOTROPY: u32 = 1;

@@ -2,25 +2,35 @@
 
 use naga::back::{hlsl, msl, pipeline_constants, spv};
 
-use super::*;
+use crate::environment::bake;
 use crate::gpu::Shader;
+use crate::passes::*;
 
 static SHADERS: &[&Shader] = &[
+    &accumulate::SHADER,
+    &bake::SHADER,
     &bin_lights::SHADER,
     &blend::SHADER,
+    &bloom::SHADER,
     &cull::SHADER,
     &cull_casters::SHADER,
+    &debug_view::SHADER,
     &deform::SHADER,
     &depth_pyramid::SHADER,
     &draw_shadows::SHADER,
     &export::SHADER,
+    &exposure::SHADER,
     &gbuffer::SHADER,
     &mark_pages::SHADER,
+    &overlay::SHADER,
     &prefix_sum::SHADER,
     &present::SHADER,
     &raster_small::SHADER,
     &schedule_shadows::SHADER,
     &shade::SHADER,
+    &ssao::SHADER,
+    &taa::SHADER,
+    &tally::SHADER,
     &tonemap::SHADER,
 ];
 
