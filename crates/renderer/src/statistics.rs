@@ -35,6 +35,8 @@ counters! {
     dispatches,
     /// Instances that the camera drew.
     instances_drawn,
+    /// New instances whose mesh or textures `streaming.budget_mb` left for a later frame.
+    instances_pending,
     /// Triangles that the camera drew.
     triangles,
     /// Those of `triangles` that faced the camera and could cover a pixel's centre.

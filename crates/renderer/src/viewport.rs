@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::UVec2;
-use lamplighter_scene::Camera;
+use lamplighter_scene::{Camera, InstanceId};
 
 use crate::film::Film;
 use crate::frame::{History, Radiance};
@@ -16,12 +16,16 @@ pub(crate) struct Drawn {
     pub radiance: Radiance,
     /// RGBA8, encoded as sRGB.
     pub picture: Texture,
+    /// What the G-buffer's instance ids stood for, if it has them.
+    pub handles: Option<Arc<Vec<InstanceId>>>,
 }
 
 /// What a viewport holds on one renderer's device.
 pub(crate) struct Contents {
     /// That renderer's identity.
     pub renderer: Arc<()>,
+    /// Which of that renderer's uploads of a whole scene the history is of.
+    pub generation: u64,
     pub history: History,
     pub film: Film,
     pub previous_camera: Option<Camera>,

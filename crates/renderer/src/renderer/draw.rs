@@ -21,13 +21,15 @@ use crate::viewport::{Contents, Drawn, Viewport};
 
 /// The most pixels in a viewport: 8K and a bit.
 const MAX_PIXELS: u64 = 1 << 26;
+/// Seconds. No interval is longer, and a clock that took an absurd step would be too coarse to tick again.
+const LONGEST_STEP: f32 = 3600.0;
 
 impl Renderer {
     /// Draws the next real-time frame, `dt` seconds after the last, and returns without waiting for it.
     ///
     /// Move the scene first, for example with [`Scene::set_time`]. For a second camera in the same frame, pass 0.
     pub fn draw(&mut self, scene: &mut Scene, viewport: &mut Viewport, camera: &Camera, dt: f32) -> Result<()> {
-        let step = Step::RealTime(if dt.is_finite() { dt.max(0.0) } else { 0.0 });
+        let step = Step::RealTime(if dt.is_finite() { dt.clamp(0.0, LONGEST_STEP) } else { 0.0 });
         self.with_contents(viewport, camera, |renderer, viewport, contents| {
             renderer.feedback.keep_pace(&renderer.gpu)?;
             let view = renderer.prepare(scene, viewport, contents, camera, step)?;
@@ -86,6 +88,7 @@ impl Renderer {
             History { visibility: VisibilityHistory::new(&self.gpu), blend_order: BlendOrder::new(&self.gpu) };
         Contents {
             renderer: self.identity.clone(),
+            generation: self.generation,
             history,
             film: Film::new(&self.gpu),
             previous_camera: None,
@@ -109,10 +112,14 @@ impl Renderer {
         if changes.everything {
             changes = resident::everything_in(scene);
             (*resident, *shadows) = (GpuScene::new(gpu), Shadows::new(gpu));
+            self.generation += 1;
+        }
+        if std::mem::replace(&mut contents.generation, self.generation) != self.generation {
             contents.film.forget();
+            contents.history.blend_order = BlendOrder::new(gpu);
         }
         self.viewers.update(viewport, camera, step.seconds());
-        resident.sync(gpu, scene, &changes, settings, step, &self.viewers.caster_rule(&settings.significance))?;
+        resident.sync(gpu, scene, &mut changes, settings, step, &self.viewers.caster_rule(&settings.significance))?;
         feedback.size_lists_for(gpu, resident);
         feedback.take_advice(shadows, &mut resident.notes);
 
@@ -159,10 +166,12 @@ impl Renderer {
             lights_managed: significance.managed.into(),
             lights_off: significance.off.into(),
             significance_flips: self.shadows.local.flips,
+            instances_pending: self.resident.backlog.waiting_instances() as u64,
             gbuffer_bytes_per_pixel: radiance.gbuffer.bytes_per_pixel(),
             ..Counters::default()
         };
         self.feedback.submit(&mut self.gpu, counters);
-        contents.drawn = Some(Drawn { view, radiance, picture });
+        let handles = radiance.gbuffer.instances.is_some().then(|| self.resident.instances.handles.clone());
+        contents.drawn = Some(Drawn { view, radiance, picture, handles });
     }
 }

@@ -34,6 +34,8 @@ pub struct Renderer {
     settings: Settings,
     /// What the resident scene was last synchronised with. The default makes the next frame start afresh.
     revision: Revision,
+    /// Counts the times that it started afresh.
+    generation: u64,
     resident: GpuScene,
     shadows: Shadows,
     environment: Environment,
@@ -76,6 +78,7 @@ impl Renderer {
                 adapter_name: format!("{} ({} {}, {:?})", info.name, info.driver, info.driver_info, info.backend),
                 settings: settings.clone(),
                 revision: Revision::default(),
+                generation: 0,
                 resident: GpuScene::new(&gpu),
                 shadows: Shadows::new(&gpu),
                 environment: Environment::new(&gpu),

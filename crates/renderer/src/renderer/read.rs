@@ -10,7 +10,6 @@ use crate::device::Watch;
 use crate::error::{Error, Result};
 use crate::gpu::{Download, Gpu, Texture};
 use crate::passes::export;
-use crate::resident::layout::index_of;
 use crate::viewport::{Drawn, Viewport};
 
 /// A float for each pixel.
@@ -77,12 +76,12 @@ impl Renderer {
 
     /// That surface's instance, row by row. The frame must have been drawn with `output.instances` on.
     pub fn read_instances(&mut self, viewport: &Viewport) -> Result<Readback<Vec<Option<InstanceId>>>> {
-        let ids = self.drawn(viewport)?.radiance.gbuffer.instances.clone();
-        let ids = ids.ok_or(Error::NotDrawn("instance ids: set output.instances before drawing"))?;
-        let handles: rustc_hash::FxHashMap<_, _> =
-            self.resident.instances.ids().map(|id| (index_of(id) + 1, id)).collect();
+        let drawn = self.drawn(viewport)?;
+        let kept = drawn.radiance.gbuffer.instances.clone().zip(drawn.handles.clone());
+        let (ids, handles) = kept.ok_or(Error::NotDrawn("instance ids: set output.instances before drawing"))?;
         let look_up = move |_, bytes: Vec<u8>| {
-            pod_collect_to_vec::<u8, u32>(&bytes).iter().map(|id| handles.get(id).copied()).collect()
+            let handle = |id: u32| handles.get(id.checked_sub(1)? as usize).copied();
+            pod_collect_to_vec(&bytes).into_iter().map(handle).collect()
         };
         self.read(viewport, |_, _| ids, Box::new(look_up))
     }

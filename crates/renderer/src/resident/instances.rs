@@ -1,6 +1,7 @@
 //! Follows the scene's instances: which move, which rest, and which cached shadows their changes spoil.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use glam::Vec3;
 use lamplighter_scene::{self as scene, Bounds, InstanceId, Scene, ShadowTier};
@@ -64,6 +65,8 @@ impl Census {
 
 pub struct Instances {
     records: SecondaryMap<InstanceId, Record>,
+    /// The latest handle to have had each index. A frame that shows ids keeps the list as it then was.
+    pub handles: Arc<Vec<InstanceId>>,
     pub cells: Cells,
     pub poses: Poses,
     pub motions: Table<Motion>,
@@ -88,6 +91,7 @@ impl Instances {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
             records: SecondaryMap::new(),
+            handles: Arc::default(),
             cells: Cells::new(gpu),
             poses: Poses::new(gpu),
             motions: Table::new(gpu, "motions"),
@@ -104,8 +108,8 @@ impl Instances {
         }
     }
 
-    pub fn ids(&self) -> impl Iterator<Item = InstanceId> {
-        self.records.keys()
+    pub fn holds(&self, id: InstanceId) -> bool {
+        self.records.contains_key(id)
     }
 
     pub fn begin_frame(&mut self, dt: f32) {
@@ -147,6 +151,9 @@ impl Instances {
         self.track_blending(id, &row, old.as_ref().map(|(_, old)| old));
 
         let Some(((slot, old), old_layer)) = old.zip(old_layer) else {
+            let (handles, index) = (Arc::make_mut(&mut self.handles), index_of(id) as usize);
+            handles.resize(handles.len().max(index + 1), InstanceId::default());
+            handles[index] = id;
             self.spoil_shadow(&row, layer);
             return self.cells.insert(id, row, layer);
         };

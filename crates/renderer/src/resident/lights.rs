@@ -10,6 +10,7 @@ use slotmap::SecondaryMap;
 use super::layout::{Light, index_of};
 use crate::gpu::{Gpu, Table};
 use crate::settings::LightSettings;
+use crate::shadows::{MAX_SHADOWED_SUNS, MAX_SUNS};
 use crate::view::split;
 
 /// A directional light.
@@ -55,7 +56,7 @@ impl Lights {
         if self.levels.is_empty() { 0.0 } else { (self.level_sum as f32 / self.levels.len() as f32).exp2() }
     }
 
-    pub fn sync(&mut self, scene: &Scene, changed: &[LightId], settings: &LightSettings) {
+    pub fn sync(&mut self, scene: &Scene, changed: &[LightId], settings: &LightSettings, notes: &mut Vec<String>) {
         if changed.is_empty() {
             return;
         }
@@ -74,8 +75,15 @@ impl Lights {
                 self.insert(id, &light, intensity, settings.cutoff);
             }
         }
+        let before = sun_counts(&self.suns);
         self.suns = self.suns_by_id.values().copied().collect();
         self.suns.sort_by(|a, b| b.illuminance.element_sum().total_cmp(&a.illuminance.element_sum()));
+        let now = sun_counts(&self.suns);
+        for (count, limit, what) in [(now.0, MAX_SUNS, "shine"), (now.1, MAX_SHADOWED_SUNS, "cast shadows")] {
+            if now != before && count > limit as usize {
+                notes.push(format!("only the {limit} brightest of {count} directional lights {what}"));
+            }
+        }
     }
 
     fn insert(&mut self, id: LightId, light: &scene::Light, intensity: Vec3, cutoff_lux: f32) {
@@ -111,4 +119,9 @@ impl Lights {
         self.levels.insert(id, level);
         self.level_sum += level;
     }
+}
+
+/// How many suns there are, and how many of them ask for a shadow.
+fn sun_counts(suns: &[Sun]) -> (usize, usize) {
+    (suns.len(), suns.iter().filter(|sun| sun.cast_shadows).count())
 }

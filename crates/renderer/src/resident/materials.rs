@@ -33,6 +33,10 @@ impl Materials {
         Self { stored: SecondaryMap::new(), textures: Textures::new(gpu), rows: Table::new(gpu, "materials") }
     }
 
+    pub fn holds(&self, id: MaterialId) -> bool {
+        self.stored.contains_key(id)
+    }
+
     pub fn flags(&self, id: MaterialId) -> u32 {
         self.stored[id].0.flags
     }

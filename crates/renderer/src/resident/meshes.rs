@@ -66,6 +66,10 @@ impl Meshes {
         }
     }
 
+    pub fn holds(&self, id: MeshId) -> bool {
+        self.by_id.contains_key(id)
+    }
+
     pub fn get(&self, id: MeshId) -> &StoredMesh {
         &self.by_id[id]
     }

@@ -1,6 +1,7 @@
 //! The scene's copy on the GPU. Each frame uploads what the change log names, and nothing else.
 
 mod arena;
+mod backlog;
 mod cells;
 mod instances;
 pub mod layout;
@@ -12,6 +13,7 @@ mod textures;
 
 use lamplighter_scene::{Bounds, Changes, InstanceId, Scene};
 
+use backlog::Backlog;
 pub use cells::Layer;
 use instances::{CasterRule, Instances, Sources};
 pub use lights::{Lights, Sun};
@@ -21,6 +23,8 @@ use meshes::Meshes;
 use crate::error::Result;
 use crate::gpu::{Bindings, Call, Gpu};
 use crate::settings::{AntiAliasing, Settings};
+
+const MIB: f32 = (1 << 20) as f32;
 
 /// How a frame relates to the one before it.
 #[derive(Clone, Copy, PartialEq)]
@@ -42,6 +46,7 @@ pub struct GpuScene {
     pub materials: Materials,
     pub instances: Instances,
     pub lights: Lights,
+    pub backlog: Backlog,
     /// What users should hear of, such as textures that did not fit.
     pub notes: Vec<String>,
 }
@@ -53,6 +58,7 @@ impl GpuScene {
             materials: Materials::new(gpu),
             instances: Instances::new(gpu),
             lights: Lights::new(gpu),
+            backlog: Backlog::default(),
             notes: Vec::new(),
         }
     }
@@ -75,34 +81,37 @@ impl GpuScene {
         self.instances.census.clusters[stream as usize] > 0
     }
 
-    /// Applies `changes`. The lights are uploaded later, once their shadows are known.
+    /// Applies `changes`, as far as the budget goes. The lights are uploaded later, once their shadows are known.
     pub fn sync(
         &mut self,
         gpu: &mut Gpu,
         scene: &Scene,
-        changes: &Changes,
+        changes: &mut Changes,
         settings: &Settings,
         step: Step,
         caster_rule: CasterRule,
     ) -> Result<()> {
         let batching = settings.batching.enable;
-        let Self { meshes, materials, instances, lights, notes } = self;
-        lights.sync(scene, &changes.lights, &settings.lights);
+        let Self { meshes, materials, instances, lights, backlog, notes } = self;
+        let is_streaming = step != Step::Settled && !changes.everything;
+        let budget = if is_streaming { (settings.streaming.budget_mb * MIB) as u64 } else { u64::MAX };
+        backlog.ration(scene, changes, budget, (meshes, materials, instances));
+        lights.sync(scene, &changes.lights, &settings.lights, notes);
         let reshaped = materials.sync(gpu, scene, changes, settings, notes)?;
         let replaced = meshes.forget(scene, &changes.meshes);
         meshes.store(gpu, scene, &changes.meshes, batching, notes);
 
         instances.begin_frame(step.seconds());
-        let mut changed = std::borrow::Cow::from(&changes.instances);
+        let changed = &mut changes.instances;
         if !replaced.is_empty() || !reshaped.is_empty() {
             let users = scene
                 .instances()
                 .filter(|(_, user)| replaced.contains(&user.mesh) || reshaped.contains(&user.material));
-            let users: Vec<InstanceId> = users.map(|(id, _)| id).collect();
+            let users: Vec<InstanceId> = users.map(|(id, _)| id).filter(|&id| instances.holds(id)).collect();
             users.iter().for_each(|&id| instances.remove(id, meshes));
-            changed.to_mut().extend(users);
-            changed.to_mut().sort_unstable();
-            changed.to_mut().dedup();
+            changed.extend(users);
+            changed.sort_unstable();
+            changed.dedup();
         }
         let visible = |id| scene.instance(id).filter(|instance| instance.visible);
         // Removals go first, since a new instance may have the index of one that is gone.

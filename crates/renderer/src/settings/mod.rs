@@ -159,6 +159,12 @@ key::declare_settings! {
         radius: f32 = 1.5, in 0.001..=1000.0;
     }
 
+    /// What is added to a scene while it is being drawn.
+    streaming: StreamingSettings {
+        /// MiB of new meshes and textures that a real-time frame takes in. The rest wait, and so do their instances.
+        budget_mb: f32 = 2.0, in 0.001..=1_048_576.0;
+    }
+
     /// Shadows of directional lights.
     sun: SunSettings {
         /// With `sun.tiers=distance`, how far from the camera detail casters have shadows, in metres.
