@@ -1,0 +1,22 @@
+//! Small scenes with known answers, drawn on a real adapter with wgpu's validation on.
+//!
+//! A comparison that fails saves both pictures, and says where.
+
+mod fixture;
+mod oracle;
+
+mod atlas;
+mod cache;
+mod edits;
+mod foliage;
+mod geometry;
+mod library;
+mod lighting;
+mod limits;
+mod materials;
+mod scale;
+mod shadows;
+mod significance;
+mod streaming;
+mod sun;
+mod switches;
