@@ -46,6 +46,8 @@ pub enum Action {
     Say(String),
     Complain(String),
     DismissError,
+    /// Closes the console if it is open, else dismisses the error.
+    Escape,
     Quit,
 }
 
@@ -82,7 +84,8 @@ impl Viewer<'_> {
             Action::Toggle(panel) => self.panels.toggle(panel),
             Action::Say(text) => self.log.note(text),
             Action::Complain(text) => self.log.error(text),
-            Action::DismissError => self.log.dismiss_error(),
+            Action::Escape if self.panels.is_open(Panel::Console) => self.panels.toggle(Panel::Console),
+            Action::Escape | Action::DismissError => self.log.dismiss_error(),
             Action::Quit => self.is_done = true,
         }
         Ok(())

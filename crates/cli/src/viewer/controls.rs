@@ -42,7 +42,7 @@ pub const SHORTCUTS: &[(&[Key], Action, &str)] = &[
     (&[Key::F5], Action::Toggle(Panel::Audit), "Audit"),
     (&[Key::F6, Key::Backtick], Action::Toggle(Panel::Console), "Console"),
     (&[Key::T], Action::Toggle(Panel::Toolbar), "Toolbar"),
-    (&[Key::Escape], Action::DismissError, "Dismiss an error"),
+    (&[Key::Escape], Action::Escape, "Close the console, or dismiss an error"),
 ];
 
 const FLIGHT_KEYS: [(Key, Vec3); 6] = [

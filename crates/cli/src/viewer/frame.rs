@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::mem;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -20,9 +20,9 @@ use super::panels::{Panel, Panels, Sights};
 use super::stage::Stage;
 use crate::arguments::ViewArguments;
 use crate::capture::Capture;
-use crate::failure::Result;
+use crate::failure::{Failure, Result};
 use crate::trace::{self, Stopwatch, Trace};
-use crate::{output, settings};
+use crate::{output, settings, terminal};
 
 /// Frames kept for the graph and the trace.
 const HISTORY_LENGTH: usize = 600;
@@ -40,6 +40,8 @@ pub struct Viewer<'a> {
     pub scale: f32,
     pub wants_capture: bool,
     pub is_done: bool,
+    /// What was on the stage before, until the new scene has been drawn once. The GPU may have no room for that.
+    last_stage: Option<Stage>,
     history: VecDeque<trace::Frame>,
     scene_frames: u32,
     is_occluded: bool,
@@ -67,6 +69,7 @@ impl<'a> Viewer<'a> {
             scale: arguments.scale,
             wants_capture: false,
             is_done: false,
+            last_stage: None,
             history: VecDeque::new(),
             scene_frames: 0,
             is_occluded: false,
@@ -114,6 +117,9 @@ impl<'a> Viewer<'a> {
         self.stage.steer(&motion, || self.graphics.depth_at_centre());
         actions.into_iter().for_each(|action| self.perform(action));
         stopwatch.lap("interface");
+        if self.stage.path.is_none() {
+            return self.graphics.present_panels();
+        }
 
         let camera = self.stage.advance(step_s);
         stopwatch.lap("animate");
@@ -127,14 +133,27 @@ impl<'a> Viewer<'a> {
         drop(capture);
 
         self.graphics.renderer.take_notes().into_iter().for_each(|note| self.log.note(format!("note: {note}")));
-        match shown {
-            Ok(()) => self.record(stopwatch),
-            Err(failure) => {
-                let cause = self.graphics.recover(failure)?;
-                self.log.error(format!("{cause}; the renderer was started again"));
-            }
+        let last_stage = self.last_stage.take();
+        shown.map(|()| self.record(stopwatch)).or_else(|failure| self.recover(failure, last_stage))
+    }
+
+    /// Starts the renderer again, on the last scene if it was a new one that failed.
+    fn recover(&mut self, failure: Failure, last_stage: Option<Stage>) -> Result<()> {
+        let cause = self.graphics.recover(failure)?;
+        match last_stage.and_then(|last| self.put_on_stage(last).path) {
+            Some(refused) => self.log.error(Failure::in_file(&refused, cause)),
+            None => self.log.error(format!("{cause}; the renderer was started again")),
         }
         Ok(())
+    }
+
+    /// Returns what was there.
+    fn put_on_stage(&mut self, stage: Stage) -> Stage {
+        let name = stage.path.as_deref().and_then(Path::file_name).unwrap_or_default().display();
+        self.graphics.screen.window.set_title(&terminal::printable(&format!("{name} - lamplighter")));
+        self.history.clear();
+        self.panels.forget_scene();
+        mem::replace(&mut self.stage, stage)
     }
 
     fn run_interface(&mut self, elapsed_s: f32) -> (Motion, Vec<Action>) {
@@ -168,16 +187,13 @@ impl<'a> Viewer<'a> {
         if self.stage.path.is_none() {
             self.check_trace_path(&loaded.files)?;
             let viewpoint = self.arguments.shot.set_up(&mut scene)?;
-            self.stage = Stage::new(path.clone(), scene, viewpoint, !self.arguments.paused);
+            self.put_on_stage(Stage::new(path.clone(), scene, viewpoint, !self.arguments.paused));
         } else {
-            self.stage.replace_scene(path.clone(), scene, self.graphics.screen.aspect());
+            let stage = self.stage.followed_by(path.clone(), scene, self.graphics.screen.aspect());
+            self.last_stage = Some(self.put_on_stage(stage));
         }
-        self.history.clear();
-        self.panels.forget_scene();
         self.log.dismiss_error();
         loaded.notes.iter().for_each(|note| self.log.note(format!("note: {note}")));
-        let name = path.file_name().unwrap_or_default().display();
-        self.graphics.screen.window.set_title(&crate::terminal::printable(&format!("{name} - lamplighter")));
         self.log.note(format!("opened {}", path.display()));
         Ok(())
     }
@@ -193,7 +209,7 @@ impl<'a> Viewer<'a> {
             self.history.pop_front();
         }
         self.history.push_back(stopwatch.finish(self.opened_at, self.graphics.renderer.statistics().clone()));
-        self.scene_frames = self.scene_frames.saturating_add(self.stage.path.is_some().into());
+        self.scene_frames = self.scene_frames.saturating_add(1);
         self.is_done |= Some(self.scene_frames) == self.arguments.frames;
     }
 }

@@ -54,9 +54,14 @@ impl Graphics {
     }
 
     pub fn present(&mut self) -> Result<()> {
-        self.screen.present(|target| Ok(self.renderer.present(&self.viewport, target)?))?;
+        self.screen.present(Some(|target: &_| Ok(self.renderer.present(&self.viewport, target)?)))?;
         self.proven_settings = Some(self.renderer.settings().clone());
         Ok(())
+    }
+
+    /// Shows the panels alone, which needs none of the renderer's shaders.
+    pub fn present_panels(&mut self) -> Result<()> {
+        self.screen.present(None::<fn(&_) -> _>)
     }
 
     /// Starts again with the settings that last worked, and hands `failure` back to be shown.

@@ -1,5 +1,6 @@
 //! The animations' clock.
 
+#[derive(Clone, Copy)]
 pub struct Playback {
     time: f64,
     is_playing: bool,

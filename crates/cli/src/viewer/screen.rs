@@ -88,13 +88,16 @@ impl Screen {
         self.overlay.run(&self.window, interface);
     }
 
-    /// Shows what `draw` puts on the surface, under the panels. If the surface is not ready, the frame is dropped.
-    pub fn present(&mut self, draw: impl FnOnce(&wgpu::TextureView) -> Result<()>) -> Result<()> {
+    /// Shows the panels over what `draw` puts on the surface, or over black. A surface that is not ready drops the frame.
+    pub fn present(&mut self, draw: Option<impl FnOnce(&wgpu::TextureView) -> Result<()>>) -> Result<()> {
         let Some(frame) = self.acquire()? else { return Ok(()) };
         let target =
             frame.texture.create_view(&wgpu::TextureViewDescriptor { label: Some("window"), ..<_>::default() });
-        draw(&target)?;
-        self.overlay.paint(&target, [frame.texture.width(), frame.texture.height()]);
+        let load = match draw {
+            Some(draw) => draw(&target).map(|()| wgpu::LoadOp::Load)?,
+            None => wgpu::LoadOp::Clear(wgpu::Color::BLACK),
+        };
+        self.overlay.paint(&target, load);
         self.window.pre_present_notify();
         self.overlay.queue.present(frame);
         Ok(())
@@ -133,6 +136,10 @@ impl Overlay {
         let (device, queue) = (renderer.device().clone(), renderer.queue().clone());
         let context = egui::Context::default();
         context.set_theme(egui::Theme::Dark);
+        context.all_styles_mut(|style| {
+            style.visuals.widgets.noninteractive.fg_stroke.color = egui::Color32::from_gray(190);
+            style.visuals.error_fg_color = egui::Color32::LIGHT_RED;
+        });
         let largest_texture = Some(device.limits().max_texture_dimension_2d as usize);
         let pixels_per_point = Some(window.scale_factor() as f32);
         let input =
@@ -155,16 +162,17 @@ impl Overlay {
         self.triangles = context.tessellate(output.shapes, output.pixels_per_point);
     }
 
-    fn paint(&mut self, target: &wgpu::TextureView, size_in_pixels: [u32; 2]) {
-        if self.triangles.is_empty() {
+    fn paint(&mut self, target: &wgpu::TextureView, load: wgpu::LoadOp<wgpu::Color>) {
+        if self.triangles.is_empty() && load == wgpu::LoadOp::Load {
             return;
         }
         let label = Some("panels");
+        let size_in_pixels = [target.texture().width(), target.texture().height()];
         let screen =
             egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point: self.input.egui_ctx().pixels_per_point() };
         let mut encoder = self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
         let uploads = self.painter.update_buffers(&self.device, &self.queue, &mut encoder, &self.triangles, &screen);
-        let ops = wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store };
+        let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
         let attachment = wgpu::RenderPassColorAttachment { view: target, depth_slice: None, resolve_target: None, ops };
         let pass = wgpu::RenderPassDescriptor { label, color_attachments: &[Some(attachment)], ..Default::default() };
         self.painter.render(&mut encoder.begin_render_pass(&pass).forget_lifetime(), &self.triangles, &screen);

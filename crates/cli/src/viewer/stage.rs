@@ -35,16 +35,14 @@ impl Stage {
     }
 
     /// A new version of the same file keeps the camera and the time. Another file starts afresh.
-    pub fn replace_scene(&mut self, path: PathBuf, scene: Scene, aspect: f32) {
+    pub fn followed_by(&self, path: PathBuf, scene: Scene, aspect: f32) -> Self {
         if self.path.as_ref() != Some(&path) {
             let viewpoint = Viewpoint::default_for(&scene, aspect);
-            *self = Self::new(path, scene, viewpoint, self.playback.is_playing());
-            return;
+            return Self::new(path, scene, viewpoint, self.playback.is_playing());
         }
-        if let Some(name) = self.camera_name() {
-            self.look_through(Viewpoint::named(&scene, name).unwrap_or(Viewpoint::Fixed(self.camera())));
-        }
-        self.scene = scene;
+        let same_camera = |name| Viewpoint::named(&scene, name).unwrap_or(Viewpoint::Fixed(self.camera()));
+        let eye = self.camera_name().map_or(self.eye, |name| Eye::Given(same_camera(name)));
+        Self { path: Some(path), scene, playback: self.playback, eye }
     }
 
     /// Poses the scene for this frame, and moves the clock on for the next.

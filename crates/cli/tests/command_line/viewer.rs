@@ -159,6 +159,13 @@ fn a_user_moves_types_resizes_and_quits() {
     assert_eq!(studio.run_json(&format!("settings --config {}", session.saved_file()))["shadows.enable"], false);
 
     let before = session.screenshot();
+    for (key, on, off) in [("debug_view", "normal", "off"), ("significance.draw_debug", "true", "false")] {
+        session.enter(&format!("{key} {on}"));
+        session.screenshot_when(|picture| *picture != before);
+        session.enter(&format!("{key} {off}"));
+        session.screenshot_when(|picture| *picture == before);
+    }
+
     session.act("key F1 F2 F3 F4 F5 windowsize --sync WINDOW 1 1");
     session.screenshot_when(|picture| picture.dimensions() == (1, 1));
     session.act("windowunmap --sync WINDOW windowmap --sync WINDOW windowsize --sync WINDOW 320 240");
@@ -181,6 +188,14 @@ fn a_changed_file_is_reloaded_and_a_broken_one_leaves_the_scene() {
     assert!(session.wait_for("error:").contains("yard.gltf"));
     assert!(session.screenshot() == first);
 
+    // This one loads, but no frame of it can be drawn.
+    let mut blind = yard();
+    blind["cameras"][0]["perspective"]["yfov"] = json!(1e-40);
+    studio.write("yard.gltf", blind.to_string());
+    session.wait_for("opened");
+    assert!(session.wait_for("error:").contains("yard.gltf: the camera is unusable"));
+    assert!(session.screenshot() == first);
+
     dimmed["extensions"]["KHR_lights_punctual"]["lights"][0]["intensity"] = json!(20);
     studio.write("yard.gltf", dimmed.to_string());
     session.wait_for("opened");
@@ -194,6 +209,9 @@ fn a_changed_file_is_reloaded_and_a_broken_one_leaves_the_scene() {
     assert_eq!(session.wait_for("profile ="), "portable");
     assert!((brightness(&session.screenshot()) - brightness(&dim)).abs() < 0.5);
 
+    session.act("key Escape");
+    session.pose();
+    session.act("key grave");
     session.enter("quit");
     assert_eq!(session.exit_code(), Some(0));
     assert!(studio.json("t.json").to_string().contains("present"));

@@ -5,7 +5,7 @@ use std::mem;
 use egui::text::{CCursor, CCursorRange};
 use egui::{Id, Key, Label, Modifiers, RichText, ScrollArea, TextEdit, TextStyle, Ui};
 
-use super::{Panel, Sights};
+use super::Sights;
 use crate::viewer::action::Action;
 use crate::viewer::commands;
 
@@ -31,9 +31,6 @@ impl Console {
         let response = ui.add(field.hint_text("KEY VALUE, or help").lock_focus(true).return_key(None));
         if response.has_focus() && self.read_keys(ui, sights, actions) {
             self.move_cursor_to_end(ui, id);
-        }
-        if response.lost_focus() && ui.input(|input| input.key_pressed(Key::Escape)) {
-            actions.push(Action::Toggle(Panel::Console));
         }
         let options =
             if self.line.is_empty() { Vec::new() } else { commands::completions(&self.line, &sights.stage.scene) };

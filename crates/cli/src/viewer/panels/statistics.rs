@@ -45,13 +45,15 @@ fn graph(ui: &mut Ui, history: &VecDeque<Frame>) {
     let area = response.rect;
     let frames = || history.iter().rev().take(GRAPHED_FRAMES);
     let worst_ms = frames().map(|frame| frame.duration_ms).fold(0.0, f64::max);
+    // One stall would flatten every other bar, so it runs off the top instead.
+    let scale_ms = worst_ms.min(2.0 * recent_frame_ms(history));
     let width = area.width() / GRAPHED_FRAMES as f32;
     painter.rect_filled(area, 2.0, ui.visuals().extreme_bg_color);
     for (age, frame) in frames().enumerate() {
         let right = area.right() - age as f32 * width;
         let gpu_ms = frame.statistics.passes.iter().map(|pass| pass.duration_ms).sum();
         for (ms, color) in [(frame.duration_ms, BAR), (gpu_ms, GPU_BAR)] {
-            let top = area.bottom() - 0.75 * area.height() * (ms / worst_ms).min(1.0) as f32;
+            let top = area.bottom() - 0.75 * area.height() * (ms / scale_ms).min(1.0) as f32;
             painter.rect_filled(Rect::from_min_max(pos2(right - width, top), pos2(right, area.bottom())), 0.0, color);
         }
     }

@@ -19,7 +19,12 @@ pub fn show(ui: &mut Ui, sights: &Sights, open: &HashSet<Panel>, actions: &mut V
         ui.separator();
         camera_choice(ui, sights.stage, actions);
         let mut scale = sights.scale;
-        let widget = DragValue::new(&mut scale).range(SCALES).speed(0.005).prefix("scale ").update_while_editing(false);
+        let widget = DragValue::new(&mut scale)
+            .range(SCALES)
+            .speed(0.005)
+            .fixed_decimals(2)
+            .prefix("scale ")
+            .update_while_editing(false);
         if ui.add(widget).on_hover_text("Pixels drawn for each pixel of the window").changed() {
             actions.push(Action::SetScale(scale));
         }
