@@ -7,8 +7,9 @@ use std::error::Error;
 use std::time::Instant;
 
 use cpu_time::ThreadTime;
-use lamplighter::glam::{DAffine3, DVec3, Vec3, dvec3};
-use lamplighter::scene::{Camera, Instance, InstanceId, Light, Material, Mesh, Node, Scene, demo};
+use lamplighter::glam::{DAffine3, DVec3, Vec2, Vec3, dvec3, uvec2};
+use lamplighter::image::RgbaImage;
+use lamplighter::scene::{Camera, Image, Instance, InstanceId, Light, Material, Mesh, Node, Scene, Texture, demo};
 use lamplighter::{Renderer, Settings, Viewport};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
@@ -84,31 +85,31 @@ fn idle() -> Result {
     Ok(())
 }
 
-/// Places a new cell in the street, in full view, and watches the frames that follow.
+/// Places new cells in the street, in full view, and watches the frames until each has arrived and a few more.
 fn cell() -> Result {
     let mut rig = Rig::street(Settings::default(), 1280, 720)?;
-    let before = rig.median(20, animate)?.wall_ms;
     let ahead = rig.camera.position.with_y(0.0) + DVec3::NEG_Z * 30.0;
-    let mut slowest = Vec::new();
+    let (mut ratio, mut frames_to_arrive) = (0.0_f64, 0);
     for round in 0..5 {
-        let mut cell = Some(lit_cell(500, 40, 0.5 + round as f32 * 0.01)?);
-        let mut root = None;
-        let mut arrive = |scene: &mut Scene| {
-            if let Some(cell) = cell.take() {
-                let prefab = scene.add_prefab(cell)?;
-                root = Some(scene.place(prefab, Node::new("cell", ahead))?);
-            }
+        let before = rig.median(10, animate)?.wall_ms;
+        let (cell, mut placed) = (detailed_cell(round)?, None);
+        let mut costs = vec![rig.frame(|scene| {
+            let prefab = scene.add_prefab(cell)?;
+            placed = Some((prefab, scene.place(prefab, Node::new("cell", ahead))?));
             animate(scene)
-        };
-        slowest.push((0..8).try_fold(0.0, |most, _| rig.frame(&mut arrive).map(|cost| cost.wall_ms.max(most)))?);
-        rig.scene.remove_node(root.ok_or("the cell was not placed")?)?;
-        rig.median(1, animate)?;
+        })?];
+        while rig.renderer.statistics().counters.instances_pending > 0 {
+            costs.push(rig.frame(animate)?);
+        }
+        frames_to_arrive = costs.len().max(frames_to_arrive);
+        costs.extend((0..5).map(|_| rig.frame(animate)).collect::<Result<Vec<_>>>()?);
+        ratio = costs.iter().map(|cost| cost.wall_ms / before).fold(ratio, f64::max);
+        let (prefab, root) = placed.ok_or("the cell was not placed")?;
+        rig.scene.remove_node(root)?;
+        rig.scene.remove_prefab(prefab)?;
     }
-    let worst = slowest.into_iter().fold(0.0, f64::max);
-    let ratio = worst / before;
-    println!(
-        "| Slowest street frame as 500 instances and 40 lights arrive | {worst:.0} ms, {ratio:.2} × the {before:.0} ms before |"
-    );
+    println!("| Slowest street frame as a cell arrives | {ratio:.2} × the frame before |");
+    println!("| Frames until the cell is whole | at most {frames_to_arrive} |");
     Ok(())
 }
 
@@ -204,6 +205,39 @@ fn field(count: u32) -> Result<Scene> {
     let mut scene = pyramids(count, 1.0)?;
     scene.add_light(Light::sun(Vec3::new(1.0, -2.0, 0.5), 10_000.0))?;
     Ok(scene)
+}
+
+/// 500 instances and 40 lights, with four meshes of 20,000 triangles and four 1024² textures that no other cell has.
+fn detailed_cell(number: u8) -> Result<Scene> {
+    let mut scene = lit_cell(500, 40, 1.0)?;
+    let ids: Vec<InstanceId> = scene.instances().map(|(id, _)| id).collect();
+    for (ids, kind) in ids.chunks(125).zip(4 * number..) {
+        let mesh = scene.add_mesh(dome(100, 0.5 + 0.01 * f32::from(kind)))?;
+        let pixels = RgbaImage::from_fn(1024, 1024, |x, y| [x as u8, y as u8, kind, 255].into());
+        let base_color_texture = Some(Texture::new(scene.add_image(Image { pixels, ..Image::default() })?));
+        let material = scene.add_material(Material { base_color_texture, ..Material::matte(Vec3::ONE) })?;
+        for &id in ids {
+            scene.edit_instance(id, |instance| (instance.mesh, instance.material) = (mesh, material))?;
+        }
+    }
+    Ok(scene)
+}
+
+/// A smooth mound 0.8 m across, as a grid of `side` by `side` quads.
+fn dome(side: u32, height: f32) -> Mesh {
+    let row = side + 1;
+    let uvs: Vec<Vec2> = (0..row * row).map(|index| uvec2(index % row, index / row).as_vec2() / side as f32).collect();
+    let level = || uvs.iter().map(|uv| (uv - 0.5) * 2.0);
+    let corners = (0..side * row).filter(|corner| corner % row < side);
+    Mesh {
+        positions: level()
+            .map(|at| Vec3::new(0.4 * at.x, height * (1.0 - at.length_squared() / 2.0), 0.4 * at.y))
+            .collect(),
+        normals: level().map(|at| Vec3::new(height * at.x, 0.4, height * at.y).normalize()).collect(),
+        indices: corners.flat_map(|corner| [0, row, 1, 1, row, row + 1].map(|step| corner + step)).collect(),
+        uvs: [uvs, Vec::new()],
+        ..Mesh::default()
+    }
 }
 
 /// A square of pyramids a metre apart, with lamps spread evenly over it.

@@ -166,7 +166,7 @@ impl Renderer {
             lights_managed: significance.managed.into(),
             lights_off: significance.off.into(),
             significance_flips: self.shadows.local.flips,
-            instances_pending: self.resident.backlog.waiting_instances() as u64,
+            instances_pending: self.resident.waiting.len() as u64,
             gbuffer_bytes_per_pixel: radiance.gbuffer.bytes_per_pixel(),
             ..Counters::default()
         };

@@ -41,6 +41,15 @@ impl Materials {
         self.stored[id].0.flags
     }
 
+    /// Whether one of its textures is still on its way to the GPU.
+    pub fn waits(&self, id: MaterialId) -> bool {
+        self.texture_keys(id).any(|key| !self.textures.is_written(key))
+    }
+
+    pub fn texture_keys(&self, id: MaterialId) -> impl Iterator<Item = TextureKey> {
+        self.stored.get(id).into_iter().flat_map(|(_, keys)| keys.iter().flatten().copied())
+    }
+
     /// Returns the materials whose instances now draw or cast differently.
     pub fn sync(
         &mut self,
@@ -62,7 +71,7 @@ impl Materials {
         }
         old.into_iter().flatten().flat_map(|(_, keys)| keys).flatten().for_each(|key| self.textures.release(key));
 
-        let moved = self.textures.upload(gpu, u64::from(settings.textures.memory_mb) << 20, notes)?;
+        let moved = self.textures.arrange(gpu, u64::from(settings.textures.memory_mb) << 20, notes)?;
         let rewritten = if moved { &self.stored.keys().collect() } else { &changes.materials };
         for &id in rewritten {
             let (Some(material), Some((_, keys))) = (scene.material(id), self.stored.get(id)) else { continue };

@@ -1,7 +1,8 @@
 //! Every mesh, stored once however often a file repeats it.
 
-use std::collections::BinaryHeap;
+use std::collections::{BTreeMap, BinaryHeap};
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::{UVec4, Vec3, Vec4};
 use lamplighter_scene::{Aabb, Mesh, MeshId, Scene};
@@ -11,10 +12,14 @@ use slotmap::{Key, SecondaryMap};
 
 use super::arena::Arena;
 use super::layout::{Attributes, Cluster, Lod, Shape, Vertex, pack_direction};
+use super::workshop::{Allowance, Workshop};
 use crate::allocate::Heap;
 use crate::error::Result;
 use crate::gpu::{Gpu, Table};
 use crate::prepare::{self, PreparedMesh, PreparedVertex};
+
+/// Meshes with this few triangles in all are prepared within the frame, in a few milliseconds.
+const QUICK_TRIANGLES: usize = 4096;
 
 /// What an instance needs to know of its mesh.
 #[derive(Clone)]
@@ -41,6 +46,9 @@ pub struct Meshes {
     by_id: SecondaryMap<MeshId, StoredMesh>,
     /// Each distinct mesh, and how many of the scene's are that one.
     distinct: FxHashMap<u128, (StoredMesh, u32)>,
+    /// The meshes that are not stored yet, with their fingerprints.
+    waiting: BTreeMap<MeshId, u128>,
+    workshop: Workshop<u128, PreparedMesh>,
     shape_rows: Heap,
     pub shapes: Table<Shape>,
     pub clusters: Arena<Cluster>,
@@ -56,6 +64,8 @@ impl Meshes {
         Self {
             by_id: SecondaryMap::new(),
             distinct: FxHashMap::default(),
+            waiting: BTreeMap::new(),
+            workshop: Workshop::new(upload_bytes),
             shape_rows: Heap::default(),
             shapes: Table::new(gpu, "meshes"),
             clusters: Arena::new(gpu, "clusters"),
@@ -74,45 +84,79 @@ impl Meshes {
         &self.by_id[id]
     }
 
-    /// Drops the stored form of these meshes, and returns those that the scene has replaced rather than removed.
-    pub fn forget(&mut self, scene: &Scene, changed: &[MeshId]) -> FxHashSet<MeshId> {
+    pub fn any_waits(&self) -> bool {
+        !self.waiting.is_empty()
+    }
+
+    /// Drops the stored form of the changed meshes, and has those that exist wait for [`Self::take_in`].
+    ///
+    /// With `share`, equal meshes become one. Returns those that the scene has replaced rather than removed.
+    pub fn sync(&mut self, scene: &Scene, changed: &[MeshId], share: bool) -> FxHashSet<MeshId> {
         let mut replaced = FxHashSet::default();
         for &id in changed {
+            self.waiting.remove(&id);
             if let Some(stored) = self.by_id.remove(id) {
                 self.release(stored.fingerprint);
                 replaced.extend(scene.mesh(id).map(|_| id));
             }
         }
+        let salt = |id: MeshId| if share { 0 } else { u128::from(id.data().as_ffi()) };
+        if !changed.is_empty() {
+            let keys =
+                changed.par_iter().filter_map(|&id| Some((id, prepare::fingerprint(scene.mesh(id)?) ^ salt(id))));
+            self.waiting.par_extend(keys);
+        }
         replaced
     }
 
-    /// Stores those of `changed` that exist. With `share`, equal meshes become one.
-    pub fn store(&mut self, gpu: &Gpu, scene: &Scene, changed: &[MeshId], share: bool, notes: &mut Vec<String>) {
-        if changed.is_empty() {
-            return;
-        }
-        let fingerprint = |id: MeshId, mesh| if share { prepare::fingerprint(mesh) } else { id.data().as_ffi().into() };
-        let meshes: Vec<_> =
-            changed.par_iter().filter_map(|&id| scene.mesh(id).map(|mesh| (id, mesh, fingerprint(id, mesh)))).collect();
+    /// Stores the waiting meshes that are `urgent`, however long that takes.
+    pub fn hurry(&mut self, gpu: &Gpu, scene: &Scene, urgent: impl Fn(MeshId) -> bool, notes: &mut Vec<String>) {
+        let new = self.unprepared(scene, urgent);
+        let prepared = new.par_iter().map(|(key, mesh)| (*key, prepare::mesh(mesh))).collect();
+        self.store(gpu, new, prepared, notes);
+    }
+
+    /// Stores the waiting meshes that are ready and allowed.
+    pub fn take_in(&mut self, gpu: &Gpu, scene: &Scene, allowance: &mut Allowance, notes: &mut Vec<String>) {
+        let new = self.unprepared(scene, |_| true);
+        let triangles: usize = new.iter().map(|(_, mesh)| mesh.indices.len() / 3).sum();
+        let jobs = new.iter().cloned().map(|(key, mesh)| (key, move || prepare::mesh(&mesh)));
+        let prepared = self.workshop.collect(jobs, triangles <= QUICK_TRIANGLES, allowance);
+        self.store(gpu, new, prepared, notes);
+    }
+
+    /// The chosen waiting meshes that have no stored equal, each once, with their fingerprints.
+    fn unprepared(&self, scene: &Scene, chosen: impl Fn(MeshId) -> bool) -> Vec<(u128, Arc<Mesh>)> {
         let mut met = FxHashSet::default();
-        let new: Vec<_> =
-            meshes.iter().filter(|(.., key)| !self.distinct.contains_key(key) && met.insert(*key)).collect();
-        let mut prepared: Vec<_> = new.par_iter().map(|(_, mesh, _)| prepare::mesh(mesh)).collect();
+        let waiting = self.waiting.iter().map(|(&id, &key)| (id, key));
+        let new = waiting.filter(|&(id, key)| chosen(id) && !self.distinct.contains_key(&key) && met.insert(key));
+        new.filter_map(|(id, key)| Some((key, scene.shared_mesh(id)?.clone()))).collect()
+    }
+
+    fn store(
+        &mut self,
+        gpu: &Gpu,
+        sources: Vec<(u128, Arc<Mesh>)>,
+        prepared: Vec<(u128, PreparedMesh)>,
+        notes: &mut Vec<String>,
+    ) {
+        let (keys, mut prepared): (Vec<_>, Vec<_>) = prepared.into_iter().unzip();
         if coarsen_to_fit(&mut prepared, self.attributes.room(gpu), self.triangles.room(gpu)) {
             notes.push(
                 "the meshes do not fit in this device's largest buffer: the largest lose their finest detail".into(),
             );
         }
-        for (&(_, mesh, key), prepared) in new.into_iter().zip(prepared) {
-            let stored = self.insert(mesh, &prepared, key);
+        let sources = FxHashMap::from_iter(sources);
+        for (key, prepared) in keys.into_iter().zip(prepared) {
+            let stored = self.insert(&sources[&key], &prepared, key);
             self.distinct.insert(key, (stored, 0));
         }
-        for (id, _, key) in meshes {
-            self.distinct.entry(key).and_modify(|(stored, users)| {
-                *users += 1;
-                self.by_id.insert(id, stored.clone());
-            });
-        }
+        self.waiting.retain(|&id, key| {
+            let Some((stored, users)) = self.distinct.get_mut(key) else { return true };
+            *users += 1;
+            self.by_id.insert(id, stored.clone());
+            false
+        });
     }
 
     fn insert(&mut self, mesh: &Mesh, prepared: &PreparedMesh, fingerprint: u128) -> StoredMesh {
@@ -184,6 +228,11 @@ impl Meshes {
         self.attributes.upload(gpu)?;
         self.deformers.upload(gpu)
     }
+}
+
+fn upload_bytes(mesh: &PreparedMesh) -> u64 {
+    let vertices = mesh.vertices.len() * (size_of::<Vertex>() + size_of::<Attributes>());
+    (vertices + size_of_val(&mesh.triangles[..]) + mesh.clusters.len() * size_of::<Cluster>()) as u64
 }
 
 /// Drops the finest level of the largest mesh until all fit. Returns whether any was dropped.

@@ -1,7 +1,6 @@
 //! The scene's copy on the GPU. Each frame uploads what the change log names, and nothing else.
 
 mod arena;
-mod backlog;
 mod cells;
 mod instances;
 pub mod layout;
@@ -10,19 +9,21 @@ mod materials;
 mod meshes;
 pub mod poses;
 mod textures;
+mod workshop;
 
-use lamplighter_scene::{Bounds, Changes, InstanceId, Scene};
+use lamplighter_scene::{Bounds, Changes, Instance, InstanceId, MaterialId, Scene};
+use rustc_hash::FxHashSet;
 
-use backlog::Backlog;
 pub use cells::Layer;
 use instances::{CasterRule, Instances, Sources};
 pub use lights::{Lights, Sun};
 use materials::Materials;
 use meshes::Meshes;
+use workshop::Allowance;
 
 use crate::error::Result;
 use crate::gpu::{Bindings, Call, Gpu};
-use crate::settings::{AntiAliasing, Settings};
+use crate::settings::{AntiAliasing, Settings, StreamingSettings};
 
 const MIB: f32 = (1 << 20) as f32;
 
@@ -46,7 +47,8 @@ pub struct GpuScene {
     pub materials: Materials,
     pub instances: Instances,
     pub lights: Lights,
-    pub backlog: Backlog,
+    /// New instances that are not drawn until their mesh and textures have arrived.
+    pub waiting: Vec<InstanceId>,
     /// What users should hear of, such as textures that did not fit.
     pub notes: Vec<String>,
 }
@@ -58,7 +60,7 @@ impl GpuScene {
             materials: Materials::new(gpu),
             instances: Instances::new(gpu),
             lights: Lights::new(gpu),
-            backlog: Backlog::default(),
+            waiting: Vec::new(),
             notes: Vec::new(),
         }
     }
@@ -92,28 +94,40 @@ impl GpuScene {
         caster_rule: CasterRule,
     ) -> Result<()> {
         let batching = settings.batching.enable;
-        let Self { meshes, materials, instances, lights, backlog, notes } = self;
-        let is_streaming = step != Step::Settled && !changes.everything;
-        let budget = if is_streaming { (settings.streaming.budget_mb * MIB) as u64 } else { u64::MAX };
-        backlog.ration(scene, changes, budget, (meshes, materials, instances));
-        lights.sync(scene, &changes.lights, &settings.lights, notes);
-        let reshaped = materials.sync(gpu, scene, changes, settings, notes)?;
-        let replaced = meshes.forget(scene, &changes.meshes);
-        meshes.store(gpu, scene, &changes.meshes, batching, notes);
+        self.lights.sync(scene, &changes.lights, &settings.lights, &mut self.notes);
+        let edited: Vec<_> = changes.materials.iter().copied().filter(|&id| self.materials.holds(id)).collect();
+        let reshaped = self.materials.sync(gpu, scene, changes, settings, &mut self.notes)?;
+        let replaced = self.meshes.sync(scene, &changes.meshes, batching);
+        if step == Step::Settled || changes.everything {
+            self.meshes.hurry(gpu, scene, |_| true, &mut self.notes);
+            self.materials.textures.hurry(gpu, |_| true);
+        } else if self.any_waits() {
+            self.hurry_what_is_shown(gpu, scene, &changes.instances, &edited);
+        }
+        self.take_in(gpu, scene, &settings.streaming);
 
-        instances.begin_frame(step.seconds());
-        let changed = &mut changes.instances;
+        self.instances.begin_frame(step.seconds());
+        let mut revisited = std::mem::take(&mut self.waiting);
         if !replaced.is_empty() || !reshaped.is_empty() {
-            let users = scene
-                .instances()
-                .filter(|(_, user)| replaced.contains(&user.mesh) || reshaped.contains(&user.material));
-            let users: Vec<InstanceId> = users.map(|(id, _)| id).filter(|&id| instances.holds(id)).collect();
-            users.iter().for_each(|&id| instances.remove(id, meshes));
-            changed.extend(users);
+            let is_affected = |user: &Instance| replaced.contains(&user.mesh) || reshaped.contains(&user.material);
+            for (id, _) in scene.instances().filter(|(_, user)| is_affected(user)) {
+                self.instances.remove(id, &mut self.meshes);
+                revisited.push(id);
+            }
+        }
+        let changed = &mut changes.instances;
+        if !revisited.is_empty() {
+            changed.extend(revisited);
             changed.sort_unstable();
             changed.dedup();
         }
         let visible = |id| scene.instance(id).filter(|instance| instance.visible);
+        if self.any_waits() {
+            let must_wait = |id: &mut InstanceId| visible(*id).is_some_and(|instance| self.lacks_assets(instance));
+            self.waiting = changed.extract_if(.., must_wait).collect();
+        }
+
+        let Self { meshes, materials, instances, .. } = self;
         // Removals go first, since a new instance may have the index of one that is gone.
         changed.iter().filter(|&&id| visible(id).is_none()).for_each(|&id| instances.remove(id, meshes));
         let mut sources = Sources { scene, meshes, materials, caster_rule };
@@ -126,6 +140,33 @@ impl GpuScene {
         }
         meshes.upload(gpu)?;
         instances.upload(gpu, meshes, settings.aa == AntiAliasing::Taa, step == Step::RealTime(0.0))
+    }
+
+    /// Meshes and textures each get half the budget, since an instance needs both, and textures also what is left.
+    fn take_in(&mut self, gpu: &mut Gpu, scene: &Scene, settings: &StreamingSettings) {
+        let half = (settings.budget_mb * MIB / 2.0) as u64;
+        let mut allowance = Allowance { bytes: half, background: settings.background };
+        self.meshes.take_in(gpu, scene, &mut allowance, &mut self.notes);
+        allowance.bytes += half;
+        self.materials.textures.take_in(gpu, &mut allowance);
+    }
+
+    fn any_waits(&self) -> bool {
+        self.meshes.any_waits() || self.materials.textures.any_waits()
+    }
+
+    fn lacks_assets(&self, instance: &Instance) -> bool {
+        !self.meshes.holds(instance.mesh) || self.materials.waits(instance.material)
+    }
+
+    /// Only what is new may come late: what is on show must not blink when it gets another mesh or texture.
+    fn hurry_what_is_shown(&mut self, gpu: &mut Gpu, scene: &Scene, changed: &[InstanceId], edited: &[MaterialId]) {
+        let shown = || changed.iter().filter(|&&id| self.instances.holds(id)).filter_map(|&id| scene.instance(id));
+        let meshes: FxHashSet<_> = shown().map(|instance| instance.mesh).collect();
+        let materials = shown().map(|instance| instance.material).chain(edited.iter().copied());
+        let textures: FxHashSet<_> = materials.flat_map(|id| self.materials.texture_keys(id)).collect();
+        self.meshes.hurry(gpu, scene, |id| meshes.contains(&id), &mut self.notes);
+        self.materials.textures.hurry(gpu, |key| textures.contains(&key));
     }
 }
 

@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use glam::UVec2;
+use image::RgbaImage;
 use lamplighter_scene::{Image, ImageId, Scene};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use wgpu::TextureFormat;
 
+use super::workshop::{Allowance, Workshop};
 use crate::allocate::{Quadtree, Square};
 use crate::error::{Error, Result};
 use crate::gpu::{Gpu, Texture, texture_2d};
@@ -19,6 +21,8 @@ const ADDRESSABLE_SIDE: u32 = 1 << 20;
 const USUAL_LAYER_SIDE: u32 = 1024;
 /// How many textures have their mip levels in memory at once.
 const UPLOAD_BATCH: usize = 16;
+/// Textures with this few texels in all are filtered within the frame, in a few milliseconds.
+const QUICK_TEXELS: u64 = 512 * 512;
 
 /// An image and all that its mip levels depend on. Equal images share a key.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -33,6 +37,7 @@ struct Entry {
     image: Arc<Image>,
     users: u32,
     square: Option<Square>,
+    is_written: bool,
 }
 
 impl Entry {
@@ -52,6 +57,10 @@ pub struct Textures {
     entries: FxHashMap<TextureKey, Entry>,
     fingerprints: FxHashMap<ImageId, u128>,
     has_unplaced: bool,
+    /// Those whose texels are not on the GPU yet, oldest first.
+    waiting: Vec<TextureKey>,
+    /// Makes mip levels, for a texture and a `max_side`.
+    workshop: Workshop<(TextureKey, u32), Vec<RgbaImage>>,
     space: Quadtree,
     /// Larger textures lose their top levels.
     max_side: u32,
@@ -68,6 +77,8 @@ impl Textures {
             entries,
             fingerprints,
             has_unplaced: false,
+            waiting: Vec::new(),
+            workshop: Workshop::new(|levels| levels.iter().map(|level| level.len() as u64).sum()),
             space: Quadtree::new(ADDRESSABLE_SIDE),
             max_side,
             linear,
@@ -88,9 +99,12 @@ impl Textures {
     pub fn acquire(&mut self, scene: &Scene, id: ImageId, srgb: bool, cutoff: Option<f32>) -> Option<TextureKey> {
         let image = scene.shared_image(id)?;
         let key = TextureKey { fingerprint: *self.fingerprints.get(&id)?, srgb, cutoff: cutoff.map(f32::to_bits) };
-        let entry = self.entries.entry(key).or_insert_with(|| Entry { image: image.clone(), users: 0, square: None });
+        let entry = self.entries.entry(key).or_insert_with(|| {
+            self.has_unplaced = true;
+            self.waiting.push(key);
+            Entry { image: image.clone(), users: 0, square: None, is_written: false }
+        });
         entry.users += 1;
-        self.has_unplaced |= entry.square.is_none();
         Some(key)
     }
 
@@ -98,7 +112,11 @@ impl Textures {
         let std::collections::hash_map::Entry::Occupied(mut entry) = self.entries.entry(key) else { return };
         entry.get_mut().users -= 1;
         if entry.get().users == 0 {
-            entry.remove().square.into_iter().for_each(|square| self.space.free(square));
+            let Entry { square, is_written, .. } = entry.remove();
+            square.into_iter().for_each(|square| self.space.free(square));
+            if !is_written {
+                self.waiting.retain(|&waiting| waiting != key);
+            }
         }
     }
 
@@ -110,8 +128,16 @@ impl Textures {
         Some(Placement { layer: (square.offset / layer_area) as u32, corner, size: entry.size(self.max_side) })
     }
 
-    /// Places and uploads new textures. Returns whether the old ones moved too.
-    pub fn upload(&mut self, gpu: &mut Gpu, memory_bytes: u64, notes: &mut Vec<String>) -> Result<bool> {
+    pub fn is_written(&self, key: TextureKey) -> bool {
+        self.entries[&key].is_written
+    }
+
+    pub fn any_waits(&self) -> bool {
+        !self.waiting.is_empty()
+    }
+
+    /// Places new textures, which then wait for [`Self::take_in`]. Returns whether the old ones moved too.
+    pub fn arrange(&mut self, gpu: &mut Gpu, memory_bytes: u64, notes: &mut Vec<String>) -> Result<bool> {
         if !std::mem::take(&mut self.has_unplaced) {
             return Ok(false);
         }
@@ -122,19 +148,42 @@ impl Textures {
                 self.max_side
             ));
         }
-        let mut new = self.place();
+        self.place();
         let moved = self.make_room(gpu)? || shrank;
         if moved {
-            new = self.entries.keys().copied().collect();
-        }
-        for batch in new.chunks(UPLOAD_BATCH) {
-            let levels = |key: &TextureKey| {
-                prepare::mips(&self.entries[key].image.pixels, key.srgb, key.cutoff.map(f32::from_bits), self.max_side)
-            };
-            let (keys, mips) = (batch.iter(), batch.par_iter().map(levels).collect::<Vec<_>>());
-            keys.zip(mips).for_each(|(&key, levels)| self.write(gpu, key, &levels));
+            // These are on show, so they cannot wait.
+            let written: Vec<_> = self.entries.keys().copied().filter(|&key| self.is_written(key)).collect();
+            self.write_now(gpu, &written);
         }
         Ok(moved)
+    }
+
+    /// Uploads the waiting textures that are `urgent`, however long that takes.
+    pub fn hurry(&mut self, gpu: &mut Gpu, urgent: impl Fn(TextureKey) -> bool) {
+        let keys: Vec<_> = self.waiting.extract_if(.., |key| urgent(*key)).collect();
+        self.write_now(gpu, &keys);
+    }
+
+    /// Uploads the waiting textures that are ready and allowed.
+    pub fn take_in(&mut self, gpu: &mut Gpu, allowance: &mut Allowance) {
+        let texels: u64 = self.waiting.iter().map(|key| self.entries[key].image.pixels.len() as u64 / 4).sum();
+        let jobs: Vec<_> = self.waiting.iter().map(|&key| ((key, self.max_side), self.mips_job(key))).collect();
+        for ((key, _), levels) in self.workshop.collect(jobs, texels <= QUICK_TEXELS, allowance) {
+            self.write(gpu, key, &levels);
+        }
+        self.waiting.retain(|key| !self.entries[key].is_written);
+    }
+
+    fn mips_job(&self, key: TextureKey) -> impl FnOnce() -> Vec<RgbaImage> + Send + use<> {
+        let (image, max_side) = (self.entries[&key].image.clone(), self.max_side);
+        move || prepare::mips(&image.pixels, key.srgb, key.cutoff.map(f32::from_bits), max_side)
+    }
+
+    fn write_now(&mut self, gpu: &mut Gpu, keys: &[TextureKey]) {
+        for batch in keys.chunks(UPLOAD_BATCH) {
+            let mips: Vec<_> = batch.par_iter().map(|&key| self.mips_job(key)()).collect();
+            batch.iter().zip(mips).for_each(|(&key, levels)| self.write(gpu, key, &levels));
+        }
     }
 
     fn shrink_to_fit(&mut self, memory_bytes: u64) -> bool {
@@ -153,13 +202,12 @@ impl Textures {
     }
 
     /// Finds squares for the textures that have none, largest first.
-    fn place(&mut self) -> Vec<TextureKey> {
+    fn place(&mut self) {
         let mut unplaced: Vec<_> = self.entries.iter_mut().filter(|(_, entry)| entry.square.is_none()).collect();
         unplaced.sort_by_key(|(key, entry)| (std::cmp::Reverse(entry.size(self.max_side).max_element()), **key));
-        for (_, entry) in &mut unplaced {
+        for (_, entry) in unplaced {
             entry.square = self.space.allocate(entry.size(self.max_side).max_element());
         }
-        unplaced.into_iter().map(|(key, _)| *key).collect()
     }
 
     /// Grows the array. Returns whether its layers changed size, which loses what they held.
@@ -190,7 +238,8 @@ impl Textures {
         Ok(false)
     }
 
-    fn write(&self, gpu: &mut Gpu, key: TextureKey, levels: &[image::RgbaImage]) {
+    fn write(&mut self, gpu: &mut Gpu, key: TextureKey, levels: &[RgbaImage]) {
+        self.entries.entry(key).and_modify(|entry| entry.is_written = true);
         let Some(Placement { layer, corner, .. }) = self.placement(key) else { return };
         for (pixels, level) in levels.iter().zip(0..) {
             let origin = wgpu::Origin3d { x: corner.x >> level, y: corner.y >> level, z: layer };

@@ -161,6 +161,8 @@ key::declare_settings! {
 
     /// What is added to a scene while it is being drawn.
     streaming: StreamingSettings {
+        /// Prepares large new meshes and textures on another thread, so that no frame stalls for them.
+        background: bool = true;
         /// MiB of new meshes and textures that a real-time frame takes in. The rest wait, and so do their instances.
         budget_mb: f32 = 2.0, in 0.001..=1_048_576.0;
     }

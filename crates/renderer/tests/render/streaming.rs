@@ -1,12 +1,17 @@
 //! Parts of a world that come and go while it is being drawn.
 
 use std::collections::VecDeque;
+use std::time::{Duration, Instant};
 
+use lamplighter::Counters;
 use lamplighter::glam::{DVec3, Vec3};
-use lamplighter::scene::{Light, Material, Node, Scene};
+use lamplighter::scene::{Camera, InstanceId, Light, Material, MaterialId, MeshId, Node, Scene};
 
 use crate::fixture::*;
 use crate::oracle;
+
+/// Only ends a test that would otherwise hang.
+const PATIENCE: Duration = Duration::from_secs(60);
 
 /// Twelve balls under a spot, each with a mesh of 20 KB and a texture of 64 KB that no other has.
 fn cell() -> Scene {
@@ -28,7 +33,7 @@ fn cell() -> Scene {
 fn uploads_are_spread_over_frames_and_end_in_the_same_picture() {
     let (camera, mut rig) = (camera([0.0, 4.0, 4.0], [0.0; 3]), Rig::new([128, 96], ""));
     let [(spread, slow), (at_once, fast)] = ["0.1", "1024"].map(|budget| {
-        rig.set(&format!("streaming.budget_mb={budget}"));
+        rig.set(&format!("streaming.background=false streaming.budget_mb={budget}"));
         let mut stage = Stage::with_floor(30.0);
         rig.step(&mut stage, &camera, DT);
         let prefab = stage.add_prefab(cell()).unwrap();
@@ -128,4 +133,92 @@ fn streaming_cells_in_and_out_ends_with_the_memory_that_it_began_with() {
     assert_eq!(rig.counters().lights_managed, 12);
     let rested = rig.at_rest(&mut stage, &view(239));
     rested.assert_near(&Rig::new([48, 32], "").settled(&mut stage, &view(239)), 1, "after streaming");
+}
+
+/// A lit floor that the rig has drawn once.
+fn drawn_floor(changes: &str) -> (Rig, Stage, Camera) {
+    let (mut rig, mut stage) = (Rig::new([96, 64], changes), Stage::with_floor(30.0));
+    stage.light(lamp([0.0, 3.0, 1.0], 12.0));
+    let camera = camera([0.0, 4.0, 5.0], [0.0; 3]);
+    rig.step(&mut stage, &camera, DT);
+    (rig, stage, camera)
+}
+
+/// A ball of over 6,000 triangles, and a material with a texture of 4 MiB, each unlike those of another `number`.
+fn large_assets(stage: &mut Stage, number: u8) -> (MeshId, MaterialId) {
+    let texture = stage.texture(1024, |x, _| [60 * number, (x / 4) as u8, 200, 255]);
+    let material = stage.paint(Material { base_color_texture: Some(texture), ..Material::matte(Vec3::ONE) });
+    (stage.add_mesh(shapes::ball(40 + u32::from(number))).unwrap(), material)
+}
+
+fn add_cell(stage: &mut Stage) -> [InstanceId; 3] {
+    [0, 1, 2].map(|number| {
+        let (mesh, material) = large_assets(stage, number);
+        stage.put(mesh, material, placed([1.5 * f64::from(number) - 1.5, 0.6, 0.0], [1.2; 3]))
+    })
+}
+
+/// The counters of each frame until nothing waits.
+fn frames_until_whole(rig: &mut Rig, stage: &mut Stage, camera: &Camera) -> Vec<Counters> {
+    let (start, mut frames) = (Instant::now(), Vec::<Counters>::new());
+    while frames.last().is_none_or(|counters| counters.instances_pending > 0) {
+        assert!(start.elapsed() < PATIENCE, "{:?}", frames.last());
+        rig.step(stage, camera, DT);
+        frames.push(rig.counters());
+    }
+    frames
+}
+
+#[test]
+fn large_assets_are_prepared_in_the_background_and_end_in_the_same_picture() {
+    let [(spread, spread_picture), (at_once, expected)] = ["", "streaming.background=false streaming.budget_mb=64"]
+        .map(|changes| {
+            let (mut rig, mut stage, camera) = drawn_floor(changes);
+            add_cell(&mut stage);
+            (frames_until_whole(&mut rig, &mut stage, &camera), rig.at_rest(&mut stage, &camera))
+        });
+    assert!(at_once.len() == 1 && at_once[0].upload_bytes > 15 << 20, "{at_once:?}");
+    // A frame may overdraw its budget by one texture.
+    assert!(spread.len() >= 3 && spread.iter().all(|frame| frame.upload_bytes < 8 << 20), "{spread:?}");
+    spread_picture.assert_identical(&expected, "streamed");
+}
+
+#[test]
+fn what_is_on_show_never_blinks_for_a_new_mesh_or_texture() {
+    type Edit = fn(&mut Stage, InstanceId, (MeshId, MaterialId));
+    let edits: [Edit; 4] = [
+        |stage, id, (mesh, _)| stage.edit_instance(id, |ball| ball.mesh = mesh).unwrap(),
+        |stage, id, (_, material)| stage.edit_instance(id, |ball| ball.material = material).unwrap(),
+        |stage, _, _| {
+            let sphere = stage.sphere;
+            stage.replace_mesh(sphere, shapes::ball(50)).unwrap();
+        },
+        |stage, _, (_, material)| {
+            let (grey, textured) = (stage.grey, stage.material(material).unwrap().clone());
+            stage.edit_material(grey, |grey| *grey = textured).unwrap();
+        },
+    ];
+    for (index, edit) in edits.into_iter().enumerate() {
+        let (mut rig, mut stage, camera) = drawn_floor("");
+        let ball = stage.ball([0.0, 1.0, 0.0], 1.0);
+        rig.step(&mut stage, &camera, DT);
+        let assets = large_assets(&mut stage, 0);
+        edit(&mut stage, ball, assets);
+        let picture = rig.frame(&mut stage, &camera);
+        picture.assert_near(&rig.settled(&mut stage.clone(), &camera), 1, &format!("edit {index}"));
+    }
+}
+
+#[test]
+fn a_cell_that_leaves_before_it_has_arrived_leaves_nothing() {
+    let (mut rig, mut stage, camera) = drawn_floor("");
+    let before = rig.at_rest(&mut stage, &camera);
+    let cell = add_cell(&mut stage);
+    rig.step(&mut stage, &camera, DT);
+    for id in cell {
+        let instance = stage.remove_instance(id).unwrap();
+        stage.remove_mesh(instance.mesh).and(stage.remove_material(instance.material)).unwrap();
+    }
+    assert_eq!(frames_until_whole(&mut rig, &mut stage, &camera).len(), 1);
+    rig.at_rest(&mut stage, &camera).assert_identical(&before, "gone");
 }
