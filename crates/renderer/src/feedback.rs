@@ -8,7 +8,7 @@ use bytemuck::pod_read_unaligned;
 
 use crate::error::{Error, Result};
 use crate::gpu::timer::{TIMESTAMP_BYTES, pass_spans};
-use crate::gpu::{Buffer, Download, Gpu};
+use crate::gpu::{Buffer, Download, Gpu, Work};
 use crate::passes::cull::{CullTally, Draws};
 use crate::passes::cull_casters::{CUTOUT_WORDS, CasterHeader, OPAQUE_WORDS};
 use crate::passes::queue::{MAX_ENTRIES, QueueHeader};
@@ -174,7 +174,10 @@ impl Feedback {
             draw_calls: gpu.work.draws,
             draw_slots: gpu.work.indirect_draws,
             dispatches: gpu.work.dispatches,
+            render_passes: gpu.work.render_passes,
             upload_bytes: gpu.work.upload_bytes,
+            attachment_bytes: gpu.work.attachment_bytes,
+            image_bytes: gpu.work.image_bytes,
             gpu_memory_bytes: gpu.resources.bytes(),
             ..counters
         };
@@ -215,7 +218,7 @@ impl Feedback {
         self.submit(gpu, Counters::default());
         self.collect(gpu, 0)?;
         self.carried = Counters { gpu_memory_bytes: 0, upload_bytes: 0, ..self.statistics.counters };
-        (gpu.work.draws, gpu.work.indirect_draws, gpu.work.dispatches) = (0, 0, 0);
+        gpu.work = Work { upload_bytes: gpu.work.upload_bytes, ..Work::default() };
         Ok(())
     }
 

@@ -33,9 +33,11 @@ counters! {
     draw_slots,
     /// Compute dispatches recorded.
     dispatches,
+    /// Render passes recorded.
+    render_passes,
     /// Instances that the camera drew.
     instances_drawn,
-    /// New instances whose mesh or textures `streaming.budget_mb` left for a later frame.
+    /// New instances that were left out because their mesh or a texture is still streaming in.
     instances_pending,
     /// Triangles that the camera drew.
     triangles,
@@ -65,6 +67,10 @@ counters! {
     overflows,
     /// Bytes sent to the GPU.
     upload_bytes,
+    /// Bytes of attachments that render passes load and store, if no tile is skipped or compressed.
+    attachment_bytes,
+    /// Bytes of the images that passes hand on, counted whole for each shader that reads or writes one.
+    image_bytes,
     /// Bytes in the renderer's buffers and textures.
     gpu_memory_bytes,
     /// Bytes of depth, normal, material and emission for each pixel.

@@ -117,3 +117,14 @@ pub struct Targets<'a> {
     /// Test depth without writing it, so that the pass may sample it too.
     pub read_only_depth: bool,
 }
+
+impl Targets<'_> {
+    /// What a tile-based GPU loads from memory before the pass, plus what it stores after.
+    pub(super) fn bytes_moved(&self) -> u64 {
+        let bytes =
+            |view: &wgpu::TextureView| view.texture().format().theoretical_memory_footprint(view.texture().size());
+        let transfers = if self.clear { 1 } else { 2 };
+        let colors: u64 = self.colors.iter().flatten().copied().map(bytes).sum();
+        colors * transfers + self.depth.map_or(0, bytes) * if self.read_only_depth { 1 } else { transfers }
+    }
+}

@@ -31,7 +31,10 @@ pub struct Work {
     pub draws: u64,
     pub indirect_draws: u64,
     pub dispatches: u64,
+    pub render_passes: u64,
     pub upload_bytes: u64,
+    pub attachment_bytes: u64,
+    pub image_bytes: u64,
 }
 
 /// The device, and the commands that are being recorded for it.
@@ -135,7 +138,7 @@ impl Gpu {
 
     fn bind_compute(&mut self, call: &Call, entry: &'static str) -> &mut wgpu::ComputePass<'static> {
         let pipeline = self.pipelines.compute(call, entry);
-        let group = self.pipelines.group(&pipeline, call, &mut self.uniforms);
+        let group = self.pipelines.group(&pipeline, call, &mut self.uniforms, &mut self.work);
         let pass = self.compute_pass.get_or_insert_with(|| {
             let queries = self.timer.as_mut().and_then(|timer| timer.next_pass(self.section));
             let timestamp_writes = queries.map(|(query_set, first)| wgpu::ComputePassTimestampWrites {
@@ -170,12 +173,15 @@ impl Gpu {
     /// One render pass.
     pub fn render(&mut self, targets: &Targets, draws: &[Draw]) {
         self.compute_pass = None;
+        self.work.render_passes += 1;
+        self.work.attachment_bytes += targets.bytes_moved();
         let queries = self.timer.as_mut().and_then(|timer| timer.next_pass(self.section));
         let mut pass = begin_render_pass(&mut self.encoder, self.section, targets, queries);
         for Draw { call, raster, geometry } in draws {
             let pipeline = self.pipelines.render(call, raster, targets);
             pass.set_pipeline(&pipeline.raw);
-            pass.set_bind_group(0, self.pipelines.group(&pipeline, call, &mut self.uniforms).as_ref(), &[]);
+            let group = self.pipelines.group(&pipeline, call, &mut self.uniforms, &mut self.work);
+            pass.set_bind_group(0, group.as_ref(), &[]);
             match *geometry {
                 Geometry::Direct { vertices, instances } => pass.draw(0..vertices, 0..instances),
                 Geometry::Indirect { arguments, offset, vertices } => {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use wgpu::TextureFormat;
 
+use super::Work;
 use super::call::{Binding, Call, Raster, Targets};
 use super::resources::{IDLE_FRAMES, unique_id};
 use super::shader::Reflection;
@@ -130,6 +131,7 @@ impl Pipelines {
         pipeline: &Pipeline<P>,
         call: &Call,
         uniforms: &mut UniformArena,
+        work: &mut Work,
     ) -> Option<wgpu::BindGroup> {
         let layout = pipeline.layout.as_ref()?;
         let arena = uniforms.buffer().clone();
@@ -138,7 +140,10 @@ impl Pipelines {
         for (name, binding) in &pipeline.resources {
             let (id, resource) = match call.bindings.iter().rfind(|(bound, _)| bound == name) {
                 Some((_, Binding::Buffer(buffer))) => (buffer.id, buffer.raw.as_entire_binding()),
-                Some((_, Binding::Texture(texture))) => (texture.id, wgpu::BindingResource::TextureView(&texture.view)),
+                Some((_, Binding::Texture(texture))) => {
+                    work.image_bytes += texture.pooled_bytes;
+                    (texture.id, wgpu::BindingResource::TextureView(&texture.view))
+                }
                 Some((_, Binding::Bytes(bytes))) => {
                     let (offset, size) = (uniforms.push(bytes), NonZeroU64::new(bytes.len() as u64));
                     (!offset, wgpu::BindingResource::Buffer(wgpu::BufferBinding { buffer: &arena.raw, offset, size }))

@@ -40,6 +40,8 @@ pub struct Buffer {
 pub struct Texture {
     pub view: wgpu::TextureView,
     pub(super) id: u64,
+    /// Its size if it is pooled, as the images are that one pass hands to the next; else 0.
+    pub(super) pooled_bytes: u64,
     claim: Arc<Claim>,
 }
 
@@ -54,7 +56,7 @@ impl Texture {
 
     /// Another view, such as of one mip level. Keep it: each view has bind groups of its own.
     pub fn with_view(&self, descriptor: &wgpu::TextureViewDescriptor) -> Self {
-        Self { view: self.raw().create_view(descriptor), id: unique_id(), claim: self.claim.clone() }
+        Self { view: self.raw().create_view(descriptor), id: unique_id(), ..self.clone() }
     }
 }
 
@@ -121,7 +123,7 @@ impl Resources {
         let levels = (0..descriptor.mip_level_count).filter_map(|level| descriptor.mip_level_size(level));
         let bytes = levels.map(|size| descriptor.format.theoretical_memory_footprint(size)).sum();
         let view = self.device.create_texture(descriptor).create_view(&Default::default());
-        Texture { view, id: unique_id(), claim: self.claim(bytes) }
+        Texture { view, id: unique_id(), pooled_bytes: 0, claim: self.claim(bytes) }
     }
 
     /// A pooled buffer.
@@ -140,7 +142,8 @@ impl Resources {
             Arc::strong_count(&texture.claim) == 1 && texture.size() == size && texture.raw().format() == format
         };
         lend(&mut self.textures, label, self.frame, fits).unwrap_or_else(|| {
-            let resource = self.new_texture(&texture_2d(label, size, format));
+            let mut resource = self.new_texture(&texture_2d(label, size, format));
+            resource.pooled_bytes = resource.claim.bytes;
             self.textures.push(Pooled { label, resource: resource.clone(), last_frame: self.frame });
             resource
         })

@@ -10,6 +10,7 @@ use crate::frame::Frame;
 use crate::gpu::{Bindings, Call, Draw, Geometry, Gpu, Raster, Shader, Targets, Texture, shader};
 use crate::resident::Step;
 use crate::resident::layout::{STREAM_MASKED, STREAM_PLAIN, STREAM_TEXTURED};
+use crate::settings::Profile;
 use crate::shaders::MATERIAL;
 
 pub static SHADER: Shader = shader!("gbuffer.wgsl", MATERIAL);
@@ -117,9 +118,17 @@ pub fn draw(
         raster: Raster::new("resolve_tile", Some("resolve")),
         geometry: Geometry::Direct { vertices: 6 * small.tile_count, instances: 1 },
     });
-    let draws: Vec<_> = large.chain(resolve).collect();
+    let mut draws: Vec<_> = large.chain(resolve).collect();
     let emission = gbuffer.has_emission.then_some(&gbuffer.emission);
     let colors = [Some(&gbuffer.surface), emission, gbuffer.motion.as_ref(), gbuffer.instances.as_ref()];
-    let colors = &colors.map(|texture| texture.map(|texture| &texture.view));
-    gpu.render(&Targets { colors, depth: Some(&gbuffer.depth.view), clear, ..Targets::default() }, &draws);
+    let mut colors = colors.map(|texture| texture.map(|texture| &texture.view));
+    // All four targets are 160 bits a pixel, more than a phone's tiles hold at full size. Motion then goes second.
+    let is_too_wide = frame.settings.profile == Profile::Portable && colors.iter().all(Option::is_some);
+    let motion = colors[2].take_if(|_| is_too_wide);
+    let depth = Some(&gbuffer.depth.view);
+    gpu.render(&Targets { colors: &colors, depth, clear, read_only_depth: false }, &draws);
+    if motion.is_some() {
+        draws.iter_mut().for_each(|draw| draw.raster.depth_compare = wgpu::CompareFunction::Equal);
+        gpu.render(&Targets { colors: &[None, None, motion], depth, clear, read_only_depth: true }, &draws);
+    }
 }

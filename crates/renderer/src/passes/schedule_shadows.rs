@@ -4,6 +4,7 @@ use crate::feedback::{Feedback, Report};
 use crate::frame::Frame;
 use crate::gpu::{Buffer, Call, Geometry, Gpu, Shader, shader, shared};
 use crate::resident::{Layer, Step};
+use crate::settings::Profile;
 use crate::shaders::{GEOMETRY, SHADOW_MAPS, VISIBILITY};
 use crate::shadows::{MAX_JOBS, ShadowJob, Shadows};
 
@@ -40,6 +41,9 @@ pub static SHADER: Shader = shader!("schedule_shadows.wgsl", TYPES, GEOMETRY, SH
 /// The size of the shader's `Launch`: a dispatch's arguments and a count, then a draw's.
 const LAUNCH_BYTES: u64 = 32;
 
+/// The portable profile redraws at most this many million texels in a real-time frame.
+const PORTABLE_BUDGET: f32 = 4.0;
+
 /// The faces to draw, for each layer.
 pub struct ShadowPlan {
     pub plan: Buffer,
@@ -71,7 +75,8 @@ pub fn run(
     let (settings, instances) = (&frame.settings.shadows, &frame.scene.instances);
     let is_unbounded = frame.step == Step::Settled || !settings.cache;
     let rounds_left = feedback.shadow_rounds() - round;
-    let budget = settings.budget * 1024.0 * rounds_left as f32 / feedback.shadow_rounds() as f32;
+    let most = if frame.settings.profile == Profile::Portable { PORTABLE_BUDGET } else { f32::MAX };
+    let budget = settings.budget.min(most) * 1024.0 * rounds_left as f32 / feedback.shadow_rounds() as f32;
     let schedule = Schedule {
         map_count: shadows.map_count(),
         disturbance_count: if round == 0 { shadows.disturbances.rows().len() as u32 } else { 0 },

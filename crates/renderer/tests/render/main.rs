@@ -14,6 +14,7 @@ mod library;
 mod lighting;
 mod limits;
 mod materials;
+mod portable;
 mod scale;
 mod shadows;
 mod significance;
