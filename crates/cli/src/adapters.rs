@@ -5,7 +5,7 @@ use pollster::block_on;
 
 use crate::failure::{Failure, Result};
 use crate::table::Table;
-use crate::terminal;
+use crate::{capture, terminal};
 
 pub fn list() -> Result<()> {
     let mut table = Table::new(5);
@@ -20,7 +20,8 @@ pub fn list() -> Result<()> {
 
 /// A renderer with no window, on the adapter that `--adapter` names.
 pub fn renderer(wanted: Option<&str>, settings: Settings) -> Result<Renderer> {
-    Ok(Renderer::on_adapter(&choose(&lamplighter::instance(), wanted, None)?, settings)?)
+    let instance = wgpu::Instance::new(capture::instance_descriptor());
+    Ok(Renderer::on_adapter(&choose(&instance, wanted, None)?, settings)?)
 }
 
 /// The adapter with this number or this part of a name; else the fastest that can draw to `surface`.

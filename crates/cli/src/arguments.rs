@@ -163,7 +163,7 @@ pub struct BenchArguments {
     #[arg(long, value_name = "FILE")]
     pub trace: Option<PathBuf>,
     /// When run under RenderDoc or Xcode, capture one more frame after the timed ones
-    #[arg(long)]
+    #[arg(long, conflicts_with = "ab")]
     pub capture: bool,
     #[command(flatten)]
     pub shot: ShotOptions,

@@ -15,6 +15,7 @@ use self::comparison::Comparison;
 use self::report::Report;
 use self::side::Side;
 use crate::arguments::BenchArguments;
+use crate::capture::Debugger;
 use crate::failure::Result;
 use crate::output::{self, Pattern};
 use crate::trace::Trace;
@@ -28,6 +29,7 @@ struct Plan {
 }
 
 pub fn run(arguments: &BenchArguments, process_start: Instant) -> Result<()> {
+    let debugger = arguments.capture.then(Debugger::attached).transpose()?;
     let mut sides = set_up(arguments, process_start)?;
     let bar = terminal::progress_bar("timing", u64::from(arguments.warmup + arguments.frames));
     for _ in 0..arguments.warmup {
@@ -52,8 +54,8 @@ pub fn run(arguments: &BenchArguments, process_start: Instant) -> Result<()> {
         trace.save(path)?;
     }
     let results = describe(&mut sides, arguments, ready_s)?;
-    if arguments.capture {
-        sides.iter_mut().try_for_each(Side::capture)?;
+    if let Some(debugger) = debugger {
+        sides[0].capture(&debugger)?;
     }
     terminal::print(&results)
 }

@@ -9,7 +9,7 @@ use lamplighter::{Renderer, Viewport};
 use super::thread_clocks::ThreadClocks;
 use super::{Plan, saved_frames};
 use crate::arguments::BenchArguments;
-use crate::capture::Capture;
+use crate::capture::Debugger;
 use crate::failure::Result;
 use crate::shot::Viewpoint;
 use crate::trace::{self, Stopwatch};
@@ -77,9 +77,10 @@ impl<'a> Side<'a> {
     }
 
     /// Draws the frame after the timed ones for a graphics debugger.
-    pub fn capture(&mut self) -> Result<()> {
-        let _capture = Capture::start(self.renderer.device());
-        self.draw(self.arguments.frames.into()).map(drop)
+    pub fn capture(&mut self, debugger: &Debugger) -> Result<()> {
+        let (drawn, captured) =
+            debugger.capture(&self.renderer.device().clone(), || self.draw(self.arguments.frames.into()));
+        drawn.and(captured)
     }
 
     pub fn last_picture(&mut self) -> Result<RgbaImage> {

@@ -9,6 +9,7 @@ use lamplighter::settings::Environment;
 
 use super::frame::Viewer;
 use super::panels::Panel;
+use crate::capture::Debugger;
 use crate::failure::{Failure, Result};
 use crate::shot::Viewpoint;
 use crate::{output, pictures, pose};
@@ -80,7 +81,7 @@ impl Viewer<'_> {
             Action::SetScale(scale) => self.scale = scale,
             Action::Screenshot => self.save_screenshot()?,
             Action::SavePose => self.save_pose()?,
-            Action::Capture => self.wants_capture = true,
+            Action::Capture => self.capture_for = Some(Debugger::attached()?),
             Action::Toggle(panel) => self.panels.toggle(panel),
             Action::Say(text) => self.log.note(text),
             Action::Complain(text) => self.log.error(text),

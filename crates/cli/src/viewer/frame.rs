@@ -19,7 +19,7 @@ use super::navigation::Motion;
 use super::panels::{Panel, Panels, Sights};
 use super::stage::Stage;
 use crate::arguments::ViewArguments;
-use crate::capture::Capture;
+use crate::capture::Debugger;
 use crate::failure::{Failure, Result};
 use crate::trace::{self, Stopwatch, Trace};
 use crate::{output, settings, terminal};
@@ -38,7 +38,8 @@ pub struct Viewer<'a> {
     pub log: Log,
     /// Pixels drawn for each pixel of the window, along one side.
     pub scale: f32,
-    pub wants_capture: bool,
+    /// Who is to capture the next frame.
+    pub capture_for: Option<Debugger>,
     pub is_done: bool,
     /// What was on the stage before, until the new scene has been drawn once. The GPU may have no room for that.
     last_stage: Option<Stage>,
@@ -67,7 +68,7 @@ impl<'a> Viewer<'a> {
             panels: Panels::default(),
             log: Log::default(),
             scale: arguments.scale,
-            wants_capture: false,
+            capture_for: None,
             is_done: false,
             last_stage: None,
             history: VecDeque::new(),
@@ -124,13 +125,25 @@ impl<'a> Viewer<'a> {
         let camera = self.stage.advance(step_s);
         stopwatch.lap("animate");
 
-        let capture = mem::take(&mut self.wants_capture).then(|| Capture::start(self.graphics.renderer.device()));
         self.graphics.renderer.time_passes(self.panels.is_open(Panel::Statistics) || self.arguments.trace.is_some());
-        let drawn = self.graphics.draw(&mut self.stage.scene, &camera, self.scale, step_s as f32);
-        stopwatch.lap(trace::DRAW);
-        let shown = drawn.and_then(|()| self.graphics.present());
+        let device = self.graphics.renderer.device().clone();
+        let mut draw = || {
+            let drawn = self.graphics.draw(&mut self.stage.scene, &camera, self.scale, step_s as f32);
+            stopwatch.lap(trace::DRAW);
+            drawn.and_then(|()| self.graphics.present())
+        };
+        let shown = match self.capture_for.take() {
+            None => draw(),
+            Some(debugger) => {
+                let (shown, captured) = debugger.capture(&device, draw);
+                match captured {
+                    Ok(()) => self.log.note("captured a frame"),
+                    Err(failure) => self.log.error(failure),
+                }
+                shown
+            }
+        };
         stopwatch.lap("present");
-        drop(capture);
 
         self.graphics.renderer.take_notes().into_iter().for_each(|note| self.log.note(format!("note: {note}")));
         let last_stage = self.last_stage.take();

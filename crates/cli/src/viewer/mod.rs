@@ -27,6 +27,7 @@ use winit::window::{Window, WindowId};
 
 use self::frame::Viewer;
 use crate::arguments::ViewArguments;
+use crate::capture;
 use crate::failure::{Failure, Result};
 
 pub fn run(arguments: ViewArguments) -> Result<()> {
@@ -58,7 +59,7 @@ impl Application<'_> {
         let attributes = Window::default_attributes().with_title("lamplighter").with_inner_size(size);
         let window = Arc::new(event_loop.create_window(attributes).map_err(window_failure)?);
         let display = Box::new(event_loop.owned_display_handle());
-        let instance = wgpu::Instance::new(lamplighter::instance_descriptor().with_display_handle(display));
+        let instance = wgpu::Instance::new(capture::instance_descriptor().with_display_handle(display));
         self.viewer = Some(Viewer::new(self.arguments, self.settings.clone(), instance, window)?);
         Ok(())
     }

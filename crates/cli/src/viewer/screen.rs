@@ -138,6 +138,7 @@ impl Overlay {
         context.set_theme(egui::Theme::Dark);
         context.all_styles_mut(|style| {
             style.visuals.widgets.noninteractive.fg_stroke.color = egui::Color32::from_gray(190);
+            style.spacing.scroll = egui::style::ScrollStyle::solid();
             style.visuals.error_fg_color = egui::Color32::LIGHT_RED;
         });
         let largest_texture = Some(device.limits().max_texture_dimension_2d as usize);

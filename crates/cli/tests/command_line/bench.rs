@@ -81,6 +81,12 @@ fn the_trace_holds_each_frame_with_its_spans_inside() {
     }
 }
 
+#[cfg(not(target_vendor = "apple"))]
+#[test]
+fn a_capture_with_no_debugger_is_refused() {
+    Studio::new().refuses(&format!("{BENCH} --capture"), 2, &["renderdoccmd capture"]);
+}
+
 #[test]
 fn the_reference_rule_switches_off_the_lights_that_an_independent_count_does() {
     let mut street = demo::street(1);
