@@ -310,7 +310,8 @@ fn tally(report: Report, bytes: &[u8], counters: &mut Counters, mut want: impl F
             want(List::Triangles, tally.surviving_triangles);
         }
         Report::Seen => {
-            let [lights, shadowed]: [u32; 2] = read(bytes);
+            let [lights, shadowed, judged]: [u32; 3] = read(bytes);
+            counters.tile_shadows_judged += u64::from(judged);
             counters.lights_visible += u64::from(lights);
             counters.lights_shadowed += u64::from(shadowed);
         }

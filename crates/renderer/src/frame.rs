@@ -73,12 +73,13 @@ pub fn radiance(
     let receivers = Receivers { gbuffer: &gbuffer, pyramid: pyramid.as_ref(), blended_depths: blended_depths.as_ref() };
     let lists = bin_lights::run(gpu, frame, &receivers, &seen);
     mark_pages::run(gpu, frame, &gbuffer, shadows, &seen);
-    feedback.record(gpu, Report::Seen, &seen);
     update_shadows(gpu, frame, shadows, &seen, feedback);
+    let opaque_lists = judge_tiles::run(gpu, frame, &gbuffer, &lists, shadows, &seen);
+    feedback.record(gpu, Report::Seen, &seen);
 
     let ambient = ambient::run(gpu, frame, &gbuffer);
     let lighting = Lighting { frame, lists: &lists, shadows, ambient: &ambient };
-    let hdr = shade::run(gpu, &gbuffer, &lighting);
+    let hdr = shade::run(gpu, &gbuffer, &Lighting { lists: &opaque_lists, ..lighting });
     if let Some(list) = &blended {
         blend::draw(gpu, list, &gbuffer, &lighting, &hdr);
     }
@@ -124,5 +125,6 @@ fn update_shadows(gpu: &mut Gpu, frame: &Frame, shadows: &Shadows, seen: &Buffer
             let triangles = cull_casters::run(gpu, frame, shadows, &plan, layer, feedback);
             draw_shadows::run(gpu, frame, shadows, &plan, &triangles, (layer, atlas));
         }
+        bound_shadows::run(gpu, shadows, &plan);
     }
 }

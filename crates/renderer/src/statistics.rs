@@ -53,6 +53,8 @@ counters! {
     shadow_texels_drawn,
     /// Shadow tiles that are seen and out of date, and that the budget left for a later frame.
     shadow_views_pending,
+    /// Pairs of a screen tile and a light whose shadow was found to miss or cover the whole tile.
+    tile_shadows_judged,
     /// Lights that reach a visible surface.
     lights_visible,
     /// Those of `lights_visible` that have a shadow.

@@ -27,11 +27,12 @@ shared! {
 pub static SHADER: Shader = shader!("bin_lights.wgsl", LIGHT_LISTS, SHADOW_MAPS, VISIBILITY);
 
 /// What `shaders/light_lists.wgsl` reads.
+#[derive(Clone)]
 pub struct LightLists {
-    binning: Binning,
-    lights: Buffer,
-    bin_masks: Buffer,
-    tile_lists: Buffer,
+    pub binning: Binning,
+    pub lights: Buffer,
+    pub bin_masks: Buffer,
+    pub tile_lists: Buffer,
 }
 
 impl Bindings for LightLists {

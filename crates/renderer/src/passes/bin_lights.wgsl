@@ -128,8 +128,8 @@ fn fill_tiles(@builtin(global_invocation_id) tile: vec3u, @builtin(workgroup_id)
     let beam = beam_through(tile.xy, TILE);
     let list = tile_index(tile.xy) * TILE_WORDS;
     var count = 0u;
-    var cursor = lights_of_bin(bin.xy);
-    for (var index = next_in_bin(&cursor); index != NO_LIGHT; index = next_in_bin(&cursor)) {
+    let candidates = lights_of_bin(bin.xy);
+    for (var index = place_from(candidates, 0); index < candidates.end; index = place_from(candidates, index + 1)) {
         let light = lights[index];
         var faces = faces_reached(light, beam, spans[0]) | faces_reached(light, beam, spans[1]);
         if binning.any_blended != 0 {

@@ -52,13 +52,7 @@ fn cull_cells(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
 // Notes the blocks of the tile that a mover, or a filter that reaches it, can touch.
 fn mark_blocks(job: ShadowJob, box: ClipBox) {
     let print = footprint(box, vec2f(job.size));
-    let low = mover_block(print.low - FILTER_REACH, job.size);
-    let high = mover_block(print.high + FILTER_REACH, job.size);
-    var words = vec2u(0);
-    for (var row = low.y; row <= high.y; row++) {
-        let bits = ((2u << high.x) - (1u << low.x)) << (row * MOVER_BLOCKS % 32);
-        words |= select(vec2u(0, bits), vec2u(bits, 0), row * MOVER_BLOCKS < 32);
-    }
+    let words = mover_blocks_between(print.low - FILTER_REACH, print.high + FILTER_REACH, job.size);
     atomicOr(&mover_blocks[job.mover_words], words.x);
     atomicOr(&mover_blocks[job.mover_words + 1], words.y);
     if atomicExchange(&mover_blocks[job.mover_words + 2], 1) == 0 {

@@ -22,8 +22,8 @@ fn label(index: u32, normal: vec3f) -> vec3f {
 fn light_count(pixel: vec2u) -> f32 {
     var count = 0.0;
     if ANY_LOCAL_LIGHTS {
-        var cursor = lights_of_tile(pixel / TILE);
-        while next_light(&cursor) != NO_LIGHT {
+        let list = lights_of_tile(pixel / TILE);
+        for (var place = place_from(list, 0); place < list.end; place = place_from(list, place + 1)) {
             count += 1;
         }
     }

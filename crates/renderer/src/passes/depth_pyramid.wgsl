@@ -12,14 +12,6 @@ fn quad_depths(tile: vec2u, quad: u32) -> vec4f {
     return textureGather(gbuffer_depth, nearest_sampler, vec2f(corner) / vec2f(view.size));
 }
 
-fn least(v: vec4f) -> f32 {
-    return min(min(v.x, v.y), min(v.z, v.w));
-}
-
-fn greatest(v: vec4f) -> f32 {
-    return max(max(v.x, v.y), max(v.z, v.w));
-}
-
 @compute @workgroup_size(8, 8)
 fn first_level(@builtin(global_invocation_id) thread: vec3u) {
     if any(thread.xy >= view.tiles) {

@@ -125,6 +125,8 @@ key::declare_settings! {
         cache: bool = true;
         /// `hard` is one 2×2 hardware comparison; `soft` blends several.
         filter: ShadowFilter = ShadowFilter::Soft;
+        /// Spares a tile of 8×8 pixels its lookups where a lamp's shadow misses or covers all of it.
+        per_tile: bool = true;
         /// Shadow texels for each pixel that a point or spot light covers.
         resolution: f32 = 1.0, in 0.05..=8.0;
     }

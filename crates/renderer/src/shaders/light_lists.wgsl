@@ -10,51 +10,48 @@ var<storage> bin_masks: array<u32>;
 var<storage> tile_lists: array<u32>;
 var<uniform> binning: Binning;
 
-const NO_LIGHT = 0xffffffffu;
+// Set in a list's entry where the light's shadow is known to miss the whole tile.
+const UNSHADOWED = 1u << 31;
 
-// A place in a tile's lights, which come in the order of their indices.
-struct LightCursor {
-    in_bin: bool,
-    next: u32,
+// A tile's or a bin's lights, in the order of their indices. Walk its places with `place_from`, up to `end`.
+struct LightList {
+    is_bin: bool,
+    first_word: u32,
     end: u32,
-    // In a bin: what is left of the word before `next`, and the index of that word's first light.
-    bits: u32,
-    first: u32,
 }
 
 fn bin_index(bin: vec2u) -> u32 {
     return bin.y * ((view.tiles.x + BIN_TILES - 1) / BIN_TILES) + bin.x;
 }
 
-fn lights_of_bin(bin: vec2u) -> LightCursor {
-    let start = bin_index(bin) * binning.words;
-    return LightCursor(true, start, start + binning.words, 0, 0xffffffe0);
+fn lights_of_bin(bin: vec2u) -> LightList {
+    return LightList(true, bin_index(bin) * binning.words, binning.light_count);
 }
 
-fn lights_of_tile(tile: vec2u) -> LightCursor {
+fn lights_of_tile(tile: vec2u) -> LightList {
     let start = tile_index(tile) * TILE_WORDS;
     let count = tile_lists[start];
-    if count >= TILE_WORDS {
-        return lights_of_bin(tile / BIN_TILES);
-    }
-    return LightCursor(false, start + 1, start + 1 + count, 0, 0);
+    let bin = lights_of_bin(tile / BIN_TILES);
+    let is_bin = count >= TILE_WORDS;
+    return LightList(is_bin, select(start + 1, bin.first_word, is_bin), select(count, bin.end, is_bin));
 }
 
-fn next_in_bin(cursor: ptr<function, LightCursor>) -> u32 {
-    while cursor.bits == 0 && cursor.next < cursor.end {
-        cursor.bits = bin_masks[cursor.next];
-        cursor.next++;
-        cursor.first += 32;
+// The first place, from `start` on, that holds a light.
+fn place_from(list: LightList, start: u32) -> u32 {
+    var place = start;
+    if list.is_bin {
+        for (; place < list.end; place = (place | 31) + 1) {
+            let bits = bin_masks[list.first_word + place / 32] >> (place % 32);
+            if bits != 0 {
+                place += firstTrailingBit(bits);
+                break;
+            }
+        }
     }
-    let bits = cursor.bits;
-    cursor.bits &= bits - 1;
-    return select(cursor.first + firstTrailingBit(bits), NO_LIGHT, bits == 0);
+    return place;
 }
 
-fn next_light(cursor: ptr<function, LightCursor>) -> u32 {
-    if cursor.in_bin {
-        return next_in_bin(cursor);
-    }
-    cursor.next++;
-    return select(tile_lists[cursor.next - 1], NO_LIGHT, cursor.next > cursor.end);
+// A light's index, perhaps with `UNSHADOWED`.
+fn entry_at(list: LightList, place: u32) -> u32 {
+    return select(tile_lists[list.first_word + place], place, list.is_bin);
 }

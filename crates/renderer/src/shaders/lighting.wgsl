@@ -53,7 +53,8 @@ fn reflectance(brdf: Brdf, to_light: vec3f, n_dot_l: f32) -> vec3f {
 }
 
 // KHR_lights_punctual's falloff: inverse square under a window, and the cone's ramp squared.
-fn local_light(index: u32, brdf: Brdf, receiver: Receiver) -> vec3f {
+fn local_light(entry: u32, brdf: Brdf, receiver: Receiver) -> vec3f {
+    let index = entry & ~UNSHADOWED;
     let light = lights[index];
     let offset = light.position - receiver.position;
     let distance_squared = max(dot(offset, offset), 1e-10);
@@ -66,7 +67,7 @@ fn local_light(index: u32, brdf: Brdf, receiver: Receiver) -> vec3f {
     if falloff <= 0 {
         return vec3f(0);
     }
-    if SHADOWS && light.shadow > 0 {
+    if SHADOWS && entry == index && light.shadow > 0 {
         falloff *= mix(1, local_visibility(index, receiver), light.shadow);
     }
     return reflectance(brdf, to_light, n_dot_l) * light.intensity * falloff;
@@ -89,9 +90,9 @@ fn radiance(surface: Surface, emission: vec3f, position: vec3f, pixel: vec2u, ti
     let receiver = Receiver(position, surface.normal, view.pixel_size * spread_at(dot(position, view.forward)), pixel);
     var direct = vec3f(0);
     if ANY_LOCAL_LIGHTS {
-        var cursor = lights_of_tile(tile);
-        for (var light = next_light(&cursor); light != NO_LIGHT; light = next_light(&cursor)) {
-            direct += local_light(light, brdf, receiver);
+        let list = lights_of_tile(tile);
+        for (var place = place_from(list, 0); place < list.end; place = place_from(list, place + 1)) {
+            direct += local_light(entry_at(list, place), brdf, receiver);
         }
     }
     if ANY_SUNS {

@@ -12,6 +12,8 @@ var<storage> sun_pages: array<u32>;
 struct Seen {
     lights: atomic<u32>,
     shadowed_lights: atomic<u32>,
+    // Pairs of a tile and a light that need no lookup.
+    judged: atomic<u32>,
     faces: array<atomic<u32>>,
 }
 
@@ -33,6 +35,10 @@ fn cube_face(offset: vec3f) -> u32 {
     return select(select(4u, 2u, is_y), 0u, is_x) + u32(select(select(offset.z, offset.y, is_y), offset.x, is_x) < 0);
 }
 
+fn face_towards(map: ShadowMap, offset: vec3f) -> u32 {
+    return select(0, cube_face(offset), map.kind == CUBE_MAP);
+}
+
 // An offset from the map's origin, as right, up and forward of one face.
 fn to_face(map: ShadowMap, face: u32, offset: vec3f) -> vec3f {
     if map.kind != CUBE_MAP {
@@ -49,6 +55,15 @@ fn unpack_corner(tile: u32) -> vec2f {
 // The block of a tile in which a texel lies, as a bit of the two words that say where movers are.
 fn mover_block(texel: vec2f, size: f32) -> vec2u {
     return floor_uints(clamp(texel * (f32(MOVER_BLOCKS) / size), vec2f(0), vec2f(f32(MOVER_BLOCKS - 1))));
+}
+
+// The bits of all the blocks from one texel to another.
+fn mover_blocks_between(low: vec2f, high: vec2f, size: f32) -> vec2u {
+    let first = mover_block(low, size);
+    let last = mover_block(high, size);
+    // A row is a byte.
+    let rows = vec2u((2u << last.y) - (1u << first.y)) >> vec2u(0, 4);
+    return ((rows & vec2u(15)) * 0x204081 & vec2u(0x1010101)) * ((2u << last.x) - (1u << first.x));
 }
 
 fn mover_words(map: u32, face: u32) -> u32 {

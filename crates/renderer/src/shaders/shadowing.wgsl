@@ -49,15 +49,24 @@ fn compare(atlas: texture_depth_2d, texel: vec2f, depth: f32) -> f32 {
 fn sample_tile(map: u32, face: u32, tile: u32, size: f32, texel: vec2f, depth: f32) -> f32 {
     let reach = 0.5 + select(0, SOFT_RADIUS, SOFT_SHADOWS);
     let in_atlas = unpack_corner(tile) + clamp(texel, vec2f(reach), vec2f(size - reach));
+    let block = mover_block(texel, size);
+    let bit = block.y * MOVER_BLOCKS + block.x;
+    // Fetched before the still layer, so that the two waits overlap.
+    let has_movers = ((mover_blocks[mover_words(map, face) + bit / 32] >> (bit % 32)) & 1) != 0;
     var visibility = compare(still_atlas, in_atlas, depth);
-    if ANY_MOVERS {
-        let block = mover_block(texel, size);
-        let bit = block.y * MOVER_BLOCKS + block.x;
-        if visibility > 0 && ((mover_blocks[mover_words(map, face) + bit / 32] >> (bit % 32)) & 1) != 0 {
-            visibility = min(visibility, compare(mover_atlas, in_atlas, depth));
-        }
+    if ANY_MOVERS && has_movers {
+        visibility = min(visibility, compare(mover_atlas, in_atlas, depth));
     }
     return visibility;
+}
+
+// A lifted receiver's texel within a face's tile, and its depth. `offset` is from the map's origin.
+fn on_face(map: ShadowMap, face: u32, offset: vec3f, receiver: Receiver) -> vec3f {
+    let size = f32(map.size);
+    let texel_metres = to_face(map, face, offset).z * (2 / (map.scale * size));
+    let point = to_face(map, face, offset + lifted(receiver, texel_metres));
+    let inverse_distance = 1 / max(point.z, map.depth_scale * 0.999);
+    return vec3f((point.xy * vec2f(0.5, -0.5) * (map.scale * inverse_distance) + 0.5) * size, map.depth_scale * inverse_distance);
 }
 
 fn local_visibility(light: u32, receiver: Receiver) -> f32 {
@@ -70,12 +79,8 @@ fn local_visibility(light: u32, receiver: Receiver) -> f32 {
         face = cube_face(offset);
         tile = drawn_maps[index].map.tiles[face];
     }
-    let size = f32(map.size);
-    let texel_metres = to_face(map, face, offset).z * (2 / (map.scale * size));
-    let point = to_face(map, face, offset + lifted(receiver, texel_metres));
-    let inverse_distance = 1 / max(point.z, map.depth_scale);
-    let texel = (point.xy * vec2f(0.5, -0.5) * (map.scale * inverse_distance) + 0.5) * size;
-    let visibility = sample_tile(index, face, tile, size, texel, map.depth_scale * inverse_distance);
+    let point = on_face(map, face, offset, receiver);
+    let visibility = sample_tile(index, face, tile, f32(map.size), point.xy, point.z);
     return select(visibility, 1.0, ((drawn_maps[index].faces >> face) & 1) == 0);
 }
 

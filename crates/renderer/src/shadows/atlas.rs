@@ -2,9 +2,9 @@
 
 use glam::UVec2;
 
-use super::layout::ShadowMap;
+use super::layout::{SLAB_SIDE, ShadowMap};
 use crate::allocate::{Quadtree, Square};
-use crate::gpu::{Gpu, Table, Texture, texture_2d};
+use crate::gpu::{Buffer, Gpu, Table, Texture, texture_2d};
 use crate::settings::{Profile, Settings};
 
 /// The portable profile's atlas is at most this wide.
@@ -21,12 +21,22 @@ pub struct ShadowAtlas {
     pub still: Texture,
     /// Made when there is first a mover.
     pub movers: Option<Texture>,
+    /// A slab round each block of `still`. See `shaders/slabs.wgsl`.
+    pub slabs: Option<Buffer>,
 }
 
 impl ShadowAtlas {
     pub fn new(gpu: &Gpu) -> Self {
         let (side, still) = (1, layer(gpu, "still shadows", UVec2::ONE));
-        Self { side, space: Quadtree::new(side), maps: Table::new(gpu, "shadow maps"), stamp: 0, still, movers: None }
+        Self {
+            side,
+            space: Quadtree::new(side),
+            maps: Table::new(gpu, "shadow maps"),
+            stamp: 0,
+            still,
+            movers: None,
+            slabs: None,
+        }
     }
 
     pub fn side_for(gpu: &Gpu, settings: &Settings) -> u32 {
@@ -96,13 +106,22 @@ impl ShadowAtlas {
             None
         };
         if let Some(size) = lost {
-            self.movers = None;
+            (self.movers, self.slabs) = (None, None);
             self.still = layer(gpu, "still shadows", size);
         }
         if has_movers && self.movers.is_none() {
             self.movers = Some(layer(gpu, "movers' shadows", self.still.size()));
         }
         lost.is_some()
+    }
+
+    /// Makes or frees the slabs. Returns whether they are new, and so true of nothing that was drawn.
+    pub fn fit_slabs(&mut self, gpu: &Gpu, are_wanted: bool) -> bool {
+        let are_new = are_wanted && self.slabs.is_none();
+        let bytes = 16 * u64::from((self.still.size() / SLAB_SIDE).element_product());
+        self.slabs =
+            are_wanted.then(|| self.slabs.take().unwrap_or_else(|| gpu.resources.new_buffer("shadow slabs", bytes)));
+        are_new
     }
 }
 

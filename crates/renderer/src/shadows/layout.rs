@@ -39,6 +39,11 @@ shared! {
     /// Two words of those bits for each face, and one that says whether any is set.
     pub const MOVER_WORDS: u32 = 3;
 
+    /// The side of the blocks of the still layer that each have a slab round their depths.
+    pub const SLAB_SIDE: u32 = 16;
+    /// Smaller tiles have none: too few of their blocks are clear of a shadow's edge.
+    pub const LEAST_BOUNDED_SIZE: u32 = 64;
+
     /// The most directional lights that shine, and that cast shadows.
     pub const MAX_SUNS: u32 = 16;
     pub const MAX_SHADOWED_SUNS: u32 = 4;

@@ -127,7 +127,8 @@ impl Shadows {
         let expected = self.share_out(gpu, resident, inputs)?;
 
         let has_movers = settings.shadows.enable && !resident.instances.cells.range(Layer::Movers).is_empty();
-        let was_lost = self.atlas.fit(gpu, expected, has_movers, starts_over);
+        let has_slabs = settings.shadows.enable && settings.shadows.per_tile && resident.local_light_count() > 0;
+        let was_lost = self.atlas.fit(gpu, expected, has_movers, starts_over) | self.atlas.fit_slabs(gpu, has_slabs);
         self.is_flushed = std::mem::take(&mut self.wants_flush) || was_lost || starts_over || !settings.shadows.cache;
         self.sun.uniform.atlas_texel = self.atlas.still.size().as_vec2().recip();
         self.disturbances.clear();
@@ -175,7 +176,7 @@ impl Shadows {
 
     /// A buffer in which this frame marks the faces that have a receiver.
     pub fn new_seen(&self, gpu: &mut Gpu) -> Buffer {
-        let seen = gpu.resources.buffer("seen faces", 4 * u64::from((self.map_count + 2).next_power_of_two()));
+        let seen = gpu.resources.buffer("seen faces", 4 * u64::from((self.map_count + 3).next_power_of_two()));
         gpu.clear(&seen, None);
         seen
     }

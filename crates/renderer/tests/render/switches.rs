@@ -70,6 +70,25 @@ fn culling_batching_binning_and_the_cache_change_no_pixel() {
 }
 
 #[test]
+fn judging_shadows_by_the_tile_changes_no_shadow() {
+    let (mut stage, camera) = yard();
+    stage.light(lamp([2.0, 3.0, 1.0], 15.0));
+    stage.light(spot_down([-2.0, 5.0, -1.0], 15.0, 60.0));
+    stage.block([3.5, 1.0, 0.0], [0.2, 2.0, 3.0]);
+    let walker = stage.block([-1.0, 1.0, 0.0], [0.4, 2.0, 0.4]);
+    stage.animate(walker, [1.0, 0.0, 0.0]);
+    for changes in ["profile=desktop shadows.filter=hard", "profile=portable shadows.filter=soft"] {
+        let mut rig = Rig::new([320, 200], changes);
+        let [(on, judged), (off, none)] = ["shadows.per_tile=true", "shadows.per_tile=false"].map(|switch| {
+            rig.set(switch);
+            (rig.settled(&mut stage, &camera), rig.counters().tile_shadows_judged)
+        });
+        on.assert_near(&off, 0, changes);
+        assert!(judged > 100 && none == 0, "{changes}: {judged} and {none}");
+    }
+}
+
+#[test]
 fn the_compute_rasteriser_draws_what_the_hardware_does() {
     let (mut stage, camera) = yard();
     let detail = stage.texture(16, |x, y| [128 + 4 * x as u8, 100 + 4 * y as u8, 230, 255]);
