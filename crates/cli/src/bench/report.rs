@@ -35,15 +35,16 @@ pub struct Named<T>(pub Vec<(String, T)>);
 
 impl Report {
     pub fn new(side: &Side, ready_s: f64) -> Self {
-        let samples = &side.samples[..];
-        let passes = span_series(samples, |sample| sample.frame.statistics.passes.iter().collect());
+        let samples: &[_] = &side.samples.iter().collect::<Vec<_>>();
+        let timed: &[_] = &side.samples.iter().filter(|sample| sample.has_timestamps).collect::<Vec<_>>();
+        let passes = span_series(timed, |sample| sample.frame.statistics.passes.iter().collect());
         let cpu_spans = span_series(samples, |sample| {
             let own_steps = sample.frame.steps.iter().filter(|step| ![DRAW, WAIT].contains(&step.name));
             own_steps.chain(&sample.frame.statistics.cpu).collect()
         });
         let gpu_ms = |sample: &Sample| sample.frame.statistics.passes.iter().map(|pass| pass.duration_ms).sum();
-        // Passes that are timed in only some frames would have wrong means.
-        let is_timed = samples.iter().all(|sample| !sample.frame.statistics.passes.is_empty());
+        // A driver whose timestamps are wrong in any frame is not trusted in the others.
+        let is_timed = timed.iter().all(|sample| !sample.frame.statistics.passes.is_empty());
         let mut report = Self {
             adapter: side.renderer.adapter_name().to_owned(),
             size: side.viewport.size().into(),
@@ -51,14 +52,14 @@ impl Report {
             ready_s,
             frame_ms: Series::of(samples, |sample| sample.frame.duration_ms),
             cpu_ms: Series::of(samples, |sample| sample.busy.engine_ms()),
-            gpu_ms: is_timed.then(|| Series::of(samples, gpu_ms)),
+            gpu_ms: is_timed.then(|| Series::of(timed, gpu_ms)),
             threads: thread_series(samples),
             cpu_spans,
             passes: if is_timed { passes } else { Named(Vec::new()) },
             counters: counter_means(samples),
             bottleneck: String::new(),
         };
-        report.bottleneck = report.name_bottleneck(samples);
+        report.bottleneck = report.name_bottleneck(if is_timed { timed } else { samples });
         report
     }
 
@@ -69,9 +70,9 @@ impl Report {
     }
 
     /// Whichever of the CPU and the GPU has the longer share of the frame, and its largest part.
-    fn name_bottleneck(&self, samples: &[Sample]) -> String {
+    fn name_bottleneck(&self, samples: &[&Sample]) -> String {
         let wait = |sample: &Sample| sample.frame.steps.iter().filter(|s| s.name == WAIT).map(|s| s.duration_ms).sum();
-        let frame_ms = self.frame_ms.mean();
+        let frame_ms = Series::of(samples, |sample| sample.frame.duration_ms).mean();
         let gpu_ms = self.gpu_ms.as_ref().map_or_else(|| Series::of(samples, wait).mean(), Series::mean);
         let (processor, busy_ms, parts) = if gpu_ms >= self.cpu_ms.mean() {
             ("GPU", gpu_ms, &self.passes)
@@ -114,8 +115,8 @@ impl fmt::Display for Report {
 }
 
 impl Series {
-    fn of(samples: &[Sample], value: impl Fn(&Sample) -> f64) -> Self {
-        Self(samples.iter().map(value).collect())
+    fn of(samples: &[&Sample], value: impl Fn(&Sample) -> f64) -> Self {
+        Self(samples.iter().copied().map(value).collect())
     }
 
     pub fn mean(&self) -> f64 {
@@ -146,15 +147,15 @@ impl<T: Serialize> Serialize for Named<T> {
 }
 
 /// A series for each name among the spans. A span that a frame lacks took no time in it.
-fn span_series(samples: &[Sample], spans: impl Fn(&Sample) -> Vec<&Span>) -> Named<Series> {
-    let names = trace::totals(samples.iter().flat_map(&spans)).into_iter().map(|(name, _)| name);
+fn span_series(samples: &[&Sample], spans: impl Fn(&Sample) -> Vec<&Span>) -> Named<Series> {
+    let names = trace::totals(samples.iter().copied().flat_map(&spans)).into_iter().map(|(name, _)| name);
     let total = |sample: &Sample, name| {
         spans(sample).iter().filter(|span| span.name == name).fold(0.0, |total, span| total + span.duration_ms)
     };
     Named(names.map(|name| (name.to_owned(), Series::of(samples, |sample| total(sample, name)))).collect())
 }
 
-fn thread_series(samples: &[Sample]) -> Named<Series> {
+fn thread_series(samples: &[&Sample]) -> Named<Series> {
     let workers = 0..samples[0].busy.workers_ms.len();
     let workers = workers.map(|index| (format!("worker {index}"), Series::of(samples, |s| s.busy.workers_ms[index])));
     let main = ("main".to_owned(), Series::of(samples, |sample| sample.busy.main_ms));
@@ -162,7 +163,7 @@ fn thread_series(samples: &[Sample]) -> Named<Series> {
     Named([main].into_iter().chain(workers).chain([driver]).collect())
 }
 
-fn counter_means(samples: &[Sample]) -> Named<f64> {
+fn counter_means(samples: &[&Sample]) -> Named<f64> {
     let frames: Vec<_> = samples.iter().map(|sample| sample.frame.statistics.counters.named()).collect();
     let mean = |index: usize| frames.iter().map(|counters| counters[index].1 as f64).sum::<f64>() / frames.len() as f64;
     Named(frames[0].iter().enumerate().map(|(index, (name, _))| (name.to_string(), mean(index))).collect())

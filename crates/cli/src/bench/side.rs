@@ -18,6 +18,9 @@ use crate::{adapters, pictures};
 /// The name of the step in which the CPU has nothing left to do.
 pub const WAIT: &str = "wait for the GPU";
 
+/// Timestamps slow a frame, so a plain run has them in one frame of this many.
+const PASS_TIMING_PERIOD: u64 = 6;
+
 pub struct Side<'a> {
     pub renderer: Renderer,
     pub viewport: Viewport,
@@ -33,14 +36,14 @@ pub struct Side<'a> {
 pub struct Sample {
     pub frame: trace::Frame,
     pub busy: ThreadClocks,
+    pub has_timestamps: bool,
 }
 
 impl<'a> Side<'a> {
     pub(super) fn new(plan: Plan, mut scene: Scene, arguments: &'a BenchArguments, start: Instant) -> Result<Self> {
         let shot = &arguments.shot;
         let viewpoint = shot.set_up(&mut scene)?;
-        let mut renderer = adapters::renderer(shot.adapter.as_deref(), plan.settings.clone())?;
-        renderer.time_passes(true);
+        let renderer = adapters::renderer(shot.adapter.as_deref(), plan.settings.clone())?;
         let viewport = Viewport::new(shot.size.x, shot.size.y);
         Ok(Self { renderer, viewport, samples: Vec::new(), plan, scene, viewpoint, arguments, process_start: start })
     }
@@ -65,8 +68,11 @@ impl<'a> Side<'a> {
 
     /// Draws a frame that counts, then saves it if it is wanted.
     pub fn measure(&mut self, number: u64) -> Result<()> {
+        let times_all = self.arguments.trace.is_some() || !self.arguments.ab.is_empty();
+        let has_timestamps = times_all || number.is_multiple_of(PASS_TIMING_PERIOD);
+        self.renderer.time_passes(has_timestamps);
         let (frame, busy) = ThreadClocks::during(|| self.draw(number));
-        self.samples.push(Sample { frame: frame?, busy });
+        self.samples.push(Sample { frame: frame?, busy, has_timestamps });
         match &self.plan.output {
             Some(pattern) if saved_frames(pattern, self.arguments).contains(&number) => {
                 let path = pattern.path(number);
