@@ -119,8 +119,8 @@ impl Land {
     fn color(&self, position: Vec3, normal: Vec3) -> Vec3 {
         let altitude = position.y + 160.0 * (self.clouds(position.xz(), 64, 2) - 0.5);
         let layers = [
-            (0x9A9440, self.patches(position)),
-            (0x3C4C30, self.woodland(position.xz()).max(ramp(250.0, 450.0, position.length()))),
+            (0xB0A048, self.patches(position)),
+            (0x4C5C34, self.woodland(position.xz()).max(ramp(250.0, 450.0, position.length()))),
             (0x9C9078, ramp(0.6, 0.1, position.y)),
             (0x6C6A6C, ramp(190.0, 300.0, altitude)),
             (0xF4F6FA, ramp(0.0, 40.0, altitude - 780.0 + 560.0 * normal.y)),
@@ -128,7 +128,7 @@ impl Land {
         layers
             .into_iter()
             .filter(|&(_, cover)| cover > 0.0)
-            .fold(rgb(0x6C8432), |under, (hex, cover)| under.lerp(rgb(hex), cover))
+            .fold(rgb(0x7C9438), |under, (hex, cover)| under.lerp(rgb(hex), cover))
     }
 
     /// Sharp crests, from zero to one, with more detail the higher they are.

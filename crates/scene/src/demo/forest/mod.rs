@@ -12,16 +12,16 @@ use crate::{Light, Scene};
 use land::{Land, trail};
 use plants::Plants;
 
-const TREES: usize = 9_000;
-const BUSHES: usize = 8_000;
+const TREES: usize = 6_000;
+const BUSHES: usize = 9_000;
 const ROCKS: usize = 3_000;
-const TUFTS: usize = 80_000;
+const TUFTS: usize = 82_000;
 
 /// Where each cabin stands, and which way it faces, in radians from +Z.
 const CABINS: [(Vec2, f32); 4] =
     [(vec2(17.0, 22.0), -0.9), (vec2(38.0, -18.0), -0.7), (vec2(-42.0, -16.0), 0.5), (vec2(-80.0, -2.0), 0.9)];
-/// Trees that frame the first view: where each stands, and whether it is a spruce.
-const FRAMING_TREES: [(Vec2, bool); 7] = [
+/// Trees that frame the first view, or throw their shadows across it: where each stands, and whether it is a spruce.
+const FRAMING_TREES: [(Vec2, bool); 11] = [
     (vec2(15.5, 45.0), false),
     (vec2(24.0, 33.0), false),
     (vec2(27.0, 20.0), true),
@@ -29,6 +29,10 @@ const FRAMING_TREES: [(Vec2, bool); 7] = [
     (vec2(-17.0, 39.0), true),
     (vec2(-26.0, 30.0), true),
     (vec2(-19.0, 20.0), false),
+    (vec2(-25.0, 63.5), false),
+    (vec2(-30.0, 56.5), true),
+    (vec2(-34.0, 48.0), true),
+    (vec2(-20.0, 46.0), false),
 ];
 
 /// A valley under a low sun, with 100,000 trees, bushes, rocks and grass tufts, four cabins, and mountains
@@ -39,7 +43,7 @@ pub fn forest(seed: u64) -> Scene {
     land.lay(&mut stage);
     cabin::build(&mut stage, CABINS.map(|(site, yaw)| standing(land.surface(site) + Vec3::Y * 0.5, yaw, 1.0)));
     grow(&mut stage, &land);
-    let sun = Light { color: rgb(0xFFE0B4), ..Light::sun(vec3(0.93, -0.3, 0.12), 30_000.0) };
+    let sun = Light { color: rgb(0xFFDCA8), ..Light::sun(vec3(0.94, -0.27, -0.15), 30_000.0) };
     stage.light("sun", sun, None);
     stage.fly("walk", |time| {
         let z = 62.0 - 1.15 * time;
@@ -56,14 +60,14 @@ fn grow(stage: &mut Stage, land: &Land) {
     }
     for _ in FRAMING_TREES.len()..TREES {
         // The cameras look north, so few trees are spent on the south.
-        let foot = find_site(&mut stage.dice, land, 900.0, |site| land.woodland(site) * ramp(200.0, 0.0, site.y));
+        let foot = find_site(&mut stage.dice, land, 800.0, |site| land.woodland(site) * ramp(200.0, 0.0, site.y));
         let is_spruce = !stage.dice.chance(land.birchwood(foot));
         // Far trees are sparser, so they are larger.
         let scale = stage.dice.between(0.7, 1.25) + 0.8 * ramp(250.0, 700.0, foot.length());
         plants.tree(stage, foot, is_spruce, scale);
     }
     for _ in 0..BUSHES {
-        let foot = find_site(&mut stage.dice, land, 260.0, |site| (0.1 + land.woodland(site)) * off_trail(site, 3.0));
+        let foot = find_site(&mut stage.dice, land, 320.0, |site| (0.1 + land.woodland(site)) * off_trail(site, 3.0));
         plants.bush(stage, foot);
     }
     for _ in 0..ROCKS {
@@ -71,10 +75,10 @@ fn grow(stage: &mut Stage, land: &Land) {
         plants.rock(stage, foot);
     }
     for index in 0..TUFTS {
-        let foot = if index % 4 == 0 {
+        let foot = if index % 5 == 0 {
             trailside(&mut stage.dice, land)
         } else {
-            find_site(&mut stage.dice, land, 150.0, |site| off_trail(site, 0.7))
+            find_site(&mut stage.dice, land, 200.0, |site| off_trail(site, 0.7))
         };
         plants.tuft(stage, foot, land.patches(foot));
     }

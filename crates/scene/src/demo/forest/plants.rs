@@ -9,7 +9,7 @@ use crate::demo::paint::{clouds, image, noise, ramp, rgb};
 use crate::demo::shape::{Shape, ring};
 use crate::demo::stage::{Dice, Part, Stage, standing};
 
-const SPRUCE_TINTS: [u32; 3] = [0x4C7040, 0x3E6440, 0x5C7A3C];
+const SPRUCE_TINTS: [u32; 3] = [0x608848, 0x507C4C, 0x709044];
 const BIRCH_TINTS: [u32; 5] = [0xF0C038, 0xE8A830, 0xE08428, 0xC4BC40, 0xF0CC50];
 const BUSH_TINTS: [u32; 5] = [0x6C9038, 0x809838, 0x588040, 0xB8602C, 0xB0A038];
 
@@ -32,14 +32,14 @@ impl Plants {
             let shape = grow(&mut stage.dice);
             stage.part(name, &shape, material)
         };
-        let bush = |dice: &mut Dice| foliage::crown(dice, Vec3::Y * 0.45, vec3(0.7, 0.45, 0.7), 24, 0.38);
+        let bush = |dice: &mut Dice| foliage::crown(dice, Vec3::Y * 0.45, vec3(0.7, 0.45, 0.7), 20, 0.4);
         Self {
             spruces: [13.0, 15.0, 17.0, 19.0].map(|height| {
                 [part("tree", solid, &|_| spruce_trunk(height)), part("boughs", needles, &|dice| boughs(dice, height))]
             }),
             birches: [9.0, 10.0, 11.0, 12.0].map(|height| {
                 let crown = |dice: &mut Dice| {
-                    foliage::crown(dice, Vec3::Y * height * 0.7, vec3(2.4, height * 0.33, 2.4), 110, 0.85)
+                    foliage::crown(dice, Vec3::Y * height * 0.7, vec3(2.4, height * 0.33, 2.4), 80, 0.95)
                 };
                 [part("tree", solid, &|dice| birch_trunk(dice, height)), part("crown", leaves, &crown)]
             }),
@@ -99,7 +99,7 @@ fn frond() -> RgbaImage {
 
 /// Drooping cards in a spiral up a cone.
 fn boughs(dice: &mut Dice, height: f32) -> Shape {
-    const BOUGHS: u32 = 96;
+    const BOUGHS: u32 = 72;
     let mut shape = Shape::new();
     for index in 0..BOUGHS {
         let up = index as f32 / BOUGHS as f32;
@@ -108,7 +108,7 @@ fn boughs(dice: &mut Dice, height: f32) -> Shape {
         let across = Quat::from_axis_angle(along, dice.around(0.7)) * outward.cross(Vec3::Y);
         let root = Vec3::Y * height * (0.2 + 0.82 * up.powf(0.85));
         shape.color(Vec3::splat(dice.between(0.7, 1.0)));
-        shape.picture(root + along * length / 2.0, across * length * 0.4, along * length / 2.0);
+        shape.picture(root + along * length / 2.0, across * length * 0.46, along * length / 2.0);
         shape.bend_normals(4, |_, normal| normal + outward * 0.7);
     }
     shape
@@ -149,7 +149,7 @@ fn rock(dice: &mut Dice) -> Shape {
 
 /// Adds a blade of one triangle that leans away from the middle of its tuft, and returns its tip.
 fn blade(shape: &mut Shape, dice: &mut Dice, height: f32) -> Vec3 {
-    let (root, across) = (vec3(dice.around(0.4), -0.03, dice.around(0.4)), ring(dice.between(0.0, 1.0)) * 0.016);
+    let (root, across) = (vec3(dice.around(0.4), -0.03, dice.around(0.4)), ring(dice.between(0.0, 1.0)) * 0.02);
     let tip = root * 1.3 + vec3(dice.around(0.2), height, dice.around(0.2));
     shape.face(&[root - across, root + across, tip]);
     tip
@@ -157,8 +157,8 @@ fn blade(shape: &mut Shape, dice: &mut Dice, height: f32) -> Vec3 {
 
 fn grass(dice: &mut Dice) -> Shape {
     let mut shape = Shape::new();
-    for _ in 0..24 {
-        let height = dice.between(0.2, 0.5);
+    for _ in 0..16 {
+        let height = dice.between(0.16, 0.42);
         blade(&mut shape, dice, height);
     }
     shape.shade(|position, _| Vec3::splat(0.5 + 0.5 * ramp(0.0, 0.3, position.y)));

@@ -205,7 +205,7 @@ fn fittings(town: &mut Town) -> Fittings {
     let stage = &mut town.stage;
     let dark = stage.material("dark window", Material { roughness: 0.4, ..Material::matte(Vec3::ONE) });
     let mut rooms = [dark; 10];
-    let lamps = [(0xFFC27A, 5.0), (0xFFB060, 2.0), (0xFFDCA8, 3.5), (0xFF9C50, 1.0), (0xA8C8FF, 0.7)];
+    let lamps = [(0xFFC27A, 12.0), (0xFFB060, 6.0), (0xFFDCA8, 9.0), (0xFF9C50, 3.0), (0xFFCC88, 7.0), (0xA8C8FF, 1.5)];
     for (index, (hex, luminance)) in lamps.into_iter().enumerate() {
         let emission_texture = stage.texture("room", pictures::room(index));
         let lit = Material { emission: rgb(hex) * luminance, emission_texture, ..Material::matte(Vec3::ONE) };

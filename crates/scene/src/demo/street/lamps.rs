@@ -77,7 +77,7 @@ fn festoon_avenue(town: &mut Town) {
         if !tower::stands_on(place.translation.into()) {
             stage.place(wire.shadowless(place));
             stage.place(bulbs.shadowless(place));
-            let light = Light::point(dvec3(0.0, 6.9, 3.5), 110.0);
+            let light = Light::point(dvec3(0.0, 6.9, 3.5), 160.0);
             stage.light("festoon", mounted(place, light, 0xFFC890, 20.0), None);
         }
     }

@@ -3,7 +3,7 @@
 use glam::{Affine3A, Vec3, Vec4, dvec3, vec3};
 
 use super::houses::SHOP_HEIGHT;
-use super::{Town, mounted, pictures};
+use super::{BLOCK_HALF, BLOCK_PITCH, Town, mounted, pictures};
 use crate::demo::paint::rgb;
 use crate::demo::shape::Shape;
 use crate::demo::stage::{Part, offset};
@@ -24,8 +24,9 @@ struct Kit {
     lantern: Part,
     interiors: Vec<Part>,
     awnings: Vec<Part>,
-    fascias: Vec<Part>,
-    /// Signs that stick out over the pavement, each with its colour.
+    /// Signs above the window, each with its colour.
+    fascias: Vec<(Part, u32)>,
+    /// Signs that stick out over the pavement, likewise.
     blades: Vec<(Part, u32)>,
 }
 
@@ -34,7 +35,8 @@ pub fn open(town: &mut Town, facades: &[Affine3A]) {
     for &front in facades {
         let stage = &mut town.stage;
         let dice = &mut stage.dice;
-        let (color, interior, fascia) = (dice.pick(&JOINERY), dice.pick(&kit.interiors), dice.pick(&kit.fascias));
+        let (color, interior, (fascia, neon)) =
+            (dice.pick(&JOINERY), dice.pick(&kit.interiors), dice.pick(&kit.fascias));
         stage.place(kit.joinery.tinted(front, rgb(color)));
         stage.place(interior.shadowless(front));
         stage.place(kit.glass.shadowless(front));
@@ -42,6 +44,9 @@ pub fn open(town: &mut Town, facades: &[Affine3A]) {
         if stage.dice.chance(0.55) {
             let awning = stage.dice.pick(&kit.awnings);
             stage.place(awning.at(front));
+        } else if front.translation.x.abs() < BLOCK_PITCH / 2.0 - BLOCK_HALF + 1.0 {
+            // On the avenue a bare sign also shines, and reaches far enough to be mirrored in the wet road.
+            stage.light("neon", mounted(front, Light::point(dvec3(-0.8, 3.6, 1.0), 25.0), neon, 26.0), None);
         }
         light(town, &kit, front);
     }
@@ -52,7 +57,7 @@ fn light(town: &mut Town, kit: &Kit, front: Affine3A) {
     let stage = &mut town.stage;
     stage.place(kit.lantern.shadowless(front));
     let warmth = stage.dice.pick(&[0xFFC890, 0xFFB878, 0xFFDCB0]);
-    town.spare_points.push(mounted(front, Light::point(dvec3(3.1, 2.3, 0.95), 45.0), warmth, 8.0));
+    town.spare_points.push(mounted(front, Light::point(dvec3(3.1, 2.3, 0.95), 55.0), warmth, 8.0));
     let mut wash = stage.dice.pick(&[0xFFC888, 0xFFD8A8, 0xFFB870]);
     let side = stage.dice.pick(&[-1.0, 1.0]);
     if stage.dice.chance(0.45) {
@@ -61,7 +66,7 @@ fn light(town: &mut Town, kit: &Kit, front: Affine3A) {
         wash = hex;
     }
     let flood =
-        Light::spot(dvec3(f64::from(side) * 1.6, f64::from(SHOP_HEIGHT) + 0.2, 1.1), vec3(0.0, 1.0, -0.3), 260.0, 0.95);
+        Light::spot(dvec3(f64::from(side) * 1.6, f64::from(SHOP_HEIGHT) + 0.2, 1.1), vec3(0.0, 1.0, -0.3), 380.0, 0.95);
     town.spare_spots.push(mounted(front, flood, wash, 13.0));
 }
 
@@ -83,15 +88,18 @@ impl Kit {
             stage.part(name, shape, material)
         };
         let interiors =
-            (0..).zip([(0xFFE0B8, 7.0), (0xFFD098, 5.0), (0xFFF4E4, 6.0), (0xFFC080, 3.0), (0xD8ECFF, 3.0)]);
+            (0..).zip([(0xFFD8A0, 18.0), (0xFFC880, 14.0), (0xFFECD0, 14.0), (0xFFB868, 10.0), (0xD8ECFF, 8.0)]);
         let interiors = interiors
             .map(|(index, (hex, luminance))| glowing("shop", &interior, pictures::shelves(index), rgb(hex) * luminance))
             .collect();
         let mut sign = |shape: &Shape, word, downwards, hex| {
             glowing(word, shape, pictures::neon(word, downwards), rgb(hex) * NEON_LUMINANCE)
         };
-        let fascias =
-            FASCIAS.iter().zip(NEON.iter().cycle()).map(|(word, &hex)| sign(&fascia(), word, false, hex)).collect();
+        let fascias = FASCIAS
+            .iter()
+            .zip(NEON.iter().cycle())
+            .map(|(word, &hex)| (sign(&fascia(), word, false, hex), hex))
+            .collect();
         let blades = BLADES.iter().zip(NEON).map(|(word, hex)| (sign(&blade(), word, true, hex), hex)).collect();
         Self {
             joinery: stage.part("shop front", &joinery(), town.gloss),

@@ -22,7 +22,7 @@ const AVENUE: [(f32, f32); 8] = [
     (1.0, -190.0),
     (-1.0, 110.0),
 ];
-const PAINTS: [u32; 6] = [0xA82020, 0xE0B030, 0x205878, 0xD8D8D0, 0x28483A, 0x586878];
+const PAINTS: [u32; 6] = [0xF0C030, 0xC82828, 0x205878, 0xD8D8D0, 0x28483A, 0x586878];
 const HEADLIGHT: u32 = 0xF0F4FF;
 /// The time that a car takes from one edge of the town to the other.
 const CROSSING_SECONDS: f32 = 72.0;
@@ -48,7 +48,7 @@ pub fn drive(town: &mut Town) {
         let lane = standing(Vec3::X * x, if heading > 0.0 { 0.0 } else { PI }, 1.0);
         let lane = stage.scene.add_node(Node::new("lane", lane.as_daffine3())).expect(VALID);
         let car = stage.scene.add_node(Node::new("car", DVec3::ZERO).under(lane)).expect(VALID);
-        let (here, paint) = (Affine3A::IDENTITY, rgb(stage.dice.pick(&PAINTS)));
+        let (here, paint) = (Affine3A::IDENTITY, rgb(PAINTS[index % PAINTS.len()]));
         for instance in [body.tinted(here, paint), lamps[0].shadowless(here), lamps[1].shadowless(here)] {
             let instance = stage.place(instance);
             stage.scene.attach(car, instance).expect(VALID);
