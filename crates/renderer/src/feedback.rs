@@ -16,14 +16,14 @@ use crate::passes::schedule_shadows::ScheduleTally;
 use crate::resident::GpuScene;
 use crate::resident::layout::{STREAM_BLENDED, STREAM_MASKED};
 use crate::shadows::Shadows;
+use crate::shadows::rounds::{MAX_ROUNDS, RoundForecast, Rounds};
 use crate::statistics::{Counters, Statistics};
 
 /// How many frames the CPU may be ahead of the GPU.
 const FRAMES_IN_FLIGHT: usize = 2;
-const MAX_SHADOW_ROUNDS: u32 = 16;
-/// Frames that one round would have served, after which shadows go back to one.
-const CALM_FRAMES: u32 = 3;
-const MAX_REPORTS: u64 = 16 + 9 * MAX_SHADOW_ROUNDS as u64;
+/// A sun's shadows seldom hold more triangles than this, however many the scene has.
+const LIKELY_SUN_CASTERS: u64 = 1 << 22;
+const MAX_REPORTS: u64 = 16 + 9 * MAX_ROUNDS as u64;
 const REPORT_BYTES: u64 = 64;
 
 /// A GPU list whose length only the GPU knows.
@@ -66,9 +66,10 @@ impl List {
             Self::Clusters => all.min(1 << 20),
             Self::Triangles => (32 * all).min(1 << 21),
             Self::CasterCells => (views * all).min(1 << 17),
-            Self::CasterClusters | Self::CastersToClip => (8 * views * all).min(1 << 19),
+            Self::CasterClusters => (8 * views * all).min(1 << 19),
+            Self::CastersToClip => Self::CasterClusters.first_guess(scene).max(Self::CutoutCasters.first_guess(scene)),
             Self::OpaqueCasters => (32 * views * all).min(1 << 19),
-            Self::CutoutCasters => (256 * cutout).min(1 << 19),
+            Self::CutoutCasters => (256 * cutout).min(1 << 20),
         }
     }
 
@@ -95,13 +96,13 @@ struct InFlight {
     /// All that the CPU knew when it sent the frame.
     statistics: Statistics,
     capacities: [u32; LISTS.len()],
-    shadow_rounds: u32,
+    shadow_rounds: Rounds,
 }
 
 pub struct Feedback {
     capacities: [u32; LISTS.len()],
-    shadow_rounds: u32,
-    calm_frames: u32,
+    shadow_rounds: Rounds,
+    forecast: RoundForecast,
     download: Download,
     reports: Vec<Report>,
     in_flight: VecDeque<InFlight>,
@@ -125,8 +126,8 @@ impl Feedback {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
             capacities: [0; LISTS.len()],
-            shadow_rounds: 1,
-            calm_frames: 0,
+            shadow_rounds: Rounds::ONE,
+            forecast: RoundForecast::default(),
             download: new_download(gpu),
             reports: Vec::new(),
             in_flight: VecDeque::new(),
@@ -144,7 +145,15 @@ impl Feedback {
     }
 
     pub fn shadow_rounds(&self) -> u32 {
-        self.shadow_rounds
+        self.shadow_rounds.count
+    }
+
+    /// Decides [`Self::shadow_rounds`] for the frame that is being recorded.
+    pub fn plan_shadow_rounds(&mut self, scene: &GpuScene, shadows: &Shadows) {
+        let triangles = 32 * scene.instances.census.clusters.iter().sum::<u64>();
+        let likely = (triangles * u64::from(shadows.sun.uniform.shadowed)).min(LIKELY_SUN_CASTERS);
+        let likely_load = likely as f32 / self.capacity(List::OpaqueCasters) as f32;
+        self.shadow_rounds = self.forecast.plan(shadows.fresh_share(), likely_load);
     }
 
     pub fn size_lists_for(&mut self, gpu: &Gpu, scene: &GpuScene) {
@@ -183,8 +192,11 @@ impl Feedback {
         };
         let counters = counters + std::mem::take(&mut self.carried);
         let statistics = Statistics { counters, passes: Vec::new(), cpu: gpu.cpu_spans.finish() };
-        let (reports, capacities, shadow_rounds) =
-            (std::mem::take(&mut self.reports), self.capacities, self.shadow_rounds);
+        let (reports, capacities, shadow_rounds) = (
+            std::mem::take(&mut self.reports),
+            self.capacities,
+            std::mem::replace(&mut self.shadow_rounds, Rounds::ONE),
+        );
         self.in_flight.push_back(InFlight {
             download,
             submission,
@@ -269,27 +281,18 @@ impl Feedback {
             self.reserve(gpu, list, u64::from(wanted) * 5 / 4);
             if wanted > frame.capacities[list as usize] {
                 statistics.counters.overflows += 1;
-                self.recover(list, wanted, frame);
+                self.recover(list, frame);
             }
         }
-        let fits_one_round =
-            |list: List| wanted[list as usize].saturating_mul(2 * frame.shadow_rounds) <= self.capacity(list);
-        let is_calm = LISTS.into_iter().filter(|list| list.is_for_shadows()).all(fits_one_round);
-        self.calm_frames = if is_calm { self.calm_frames.saturating_add(1) } else { 0 };
-        if self.calm_frames == CALM_FRAMES {
-            self.shadow_rounds = 1;
-        }
+        let load = |list: List| wanted[list as usize] as f32 / self.capacity(list) as f32;
+        let fullest = LISTS.into_iter().filter(|list| list.is_for_shadows()).map(load).fold(0.0, f32::max);
+        self.forecast.learn(frame.shadow_rounds, fullest);
         self.statistics = statistics;
     }
 
-    fn recover(&mut self, list: List, wanted: u32, frame: &InFlight) {
-        let mut has_grown = self.capacity(list) > frame.capacities[list as usize];
-        if wanted > self.capacity(list) && list.is_for_shadows() && frame.shadow_rounds < MAX_SHADOW_ROUNDS {
-            // Rounds are shared out by texels, so their triangles are uneven: leave half of each spare.
-            let rounds = 2 * frame.shadow_rounds * wanted.div_ceil(self.capacity(list));
-            self.shadow_rounds = self.shadow_rounds.max(rounds).min(MAX_SHADOW_ROUNDS);
-            has_grown = true;
-        }
+    fn recover(&mut self, list: List, frame: &InFlight) {
+        let gains_rounds = list.is_for_shadows() && frame.shadow_rounds.count < MAX_ROUNDS;
+        let has_grown = gains_rounds || self.capacity(list) > frame.capacities[list as usize];
         self.has_grown |= has_grown;
         self.shadows_are_spoiled |= has_grown && list.is_for_shadows();
         self.is_exhausted |= !has_grown;

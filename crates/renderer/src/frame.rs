@@ -119,6 +119,7 @@ fn update_shadows(gpu: &mut Gpu, frame: &Frame, shadows: &Shadows, seen: &Buffer
     }
     let movers = shadows.atlas.movers.as_ref().filter(|_| !frame.scene.instances.cells.range(Layer::Movers).is_empty());
     let layers = [Some((Layer::Still, &shadows.atlas.still)), movers.map(|atlas| (Layer::Movers, atlas))];
+    feedback.plan_shadow_rounds(frame.scene, shadows);
     for round in 0..feedback.shadow_rounds() {
         let plan = schedule_shadows::run(gpu, frame, shadows, seen, round, feedback);
         for (layer, atlas) in layers.into_iter().flatten() {

@@ -27,7 +27,7 @@ shared! {
     /// Plain, textured and masked.
     pub const DRAW_STREAMS: u32 = 3;
     /// One more stream follows those, of triangles whose box has at most this many pixels and sides.
-    pub const SMALL_AREA: f32 = 256.0;
+    pub const SMALL_AREA: f32 = 512.0;
     pub const SMALL_SIDE: f32 = 32.0;
     /// Small triangles are shaded in squares of this many pixels a side. One touches at most four.
     pub const RESOLVE_TILE: u32 = 32;

@@ -4,6 +4,7 @@ mod atlas;
 mod cascades;
 mod layout;
 mod local;
+pub mod rounds;
 mod sun;
 
 use glam::Vec3;
@@ -101,6 +102,11 @@ impl Shadows {
             || (self.local.significance.counts().shadowed > 0 && self.atlas.still.size().x > 1)
     }
 
+    /// About what share of the shadows in view has never been drawn.
+    pub fn fresh_share(&self) -> f32 {
+        if self.is_flushed { 1.0 } else { self.sun.fresh_share }
+    }
+
     /// Has the next frame redraw whatever it sees.
     pub fn flush(&mut self) {
         self.wants_flush = true;
@@ -108,6 +114,7 @@ impl Shadows {
 
     /// For a further picture of an unchanged scene, which may use all that the last one drew.
     pub fn carry_on(&mut self) {
+        self.sun.fresh_share = 0.0;
         self.disturbances.clear();
         self.is_flushed = std::mem::take(&mut self.wants_flush);
     }

@@ -56,6 +56,8 @@ pub struct SunShadows {
     pages: FxHashMap<PageKey, Page>,
     free_maps: Vec<u32>,
     frame: u64,
+    /// The share of the view's pages that got a tile in this frame.
+    pub fresh_share: f32,
     pub uniform: Suns,
     /// Where the eye is in each cascade's window, in pages.
     pub eyes: [[Vec4; MAX_CASCADES as usize]; MAX_SHADOWED_SUNS as usize],
@@ -77,7 +79,16 @@ impl SunShadows {
     pub fn new(gpu: &Gpu) -> Self {
         let (anchors, pages, uniform, eyes) = Default::default();
         let free_maps = (0..SUN_MAPS).rev().collect();
-        Self { anchors, pages, free_maps, frame: 0, uniform, eyes, table: Table::new(gpu, "sun pages") }
+        Self {
+            anchors,
+            pages,
+            free_maps,
+            frame: 0,
+            fresh_share: 0.0,
+            uniform,
+            eyes,
+            table: Table::new(gpu, "sun pages"),
+        }
     }
 
     /// Forgets every page, after the atlas was reset.
@@ -179,6 +190,7 @@ impl SunShadows {
                 None => missing += 1,
             }
         }
+        self.fresh_share = missing as f32 / wanted.len().max(1) as f32;
         let excess = (self.pages.len() + missing).saturating_sub(kept);
         if excess > 0 {
             let unwanted = self.pages.iter().filter(|(_, page)| page.last_frame != self.frame);
