@@ -59,6 +59,10 @@ def built(manifest: Path, *more: object) -> str:
     return next(message["executable"] for message in messages if message.get("executable"))
 
 
+def lamplighter_program(args: argparse.Namespace) -> str:
+    return str(args.binary or built(HERE.parents[1] / "Cargo.toml"))
+
+
 def timed(command: Sequence[object], frames: int) -> Row:
     """What a renderer reports, its peak resident memory, and the seconds that its own figures leave unexplained."""
     words, began = list(map(str, command)), time.perf_counter()
@@ -71,13 +75,14 @@ def timed(command: Sequence[object], frames: int) -> Row:
     report = json.loads(output)
     return {
         "frame_ms": report["frame_ms"]["mean"],
+        "median_ms": report["frame_ms"]["median"],
         "worst_ms": report["frame_ms"]["max"],
         "cpu_ms": report["cpu_ms"]["mean"],
         "ready_s": report["ready_s"],
         "other_s": time.perf_counter() - began - report["ready_s"] - frames * report["frame_ms"]["mean"] / 1000,
         "peak_mb": usage.ru_maxrss / 1024,
         "adapter": report["adapter"],
-    } | {key: report[key] for key in ("shadowed_lights", "counters") if key in report}
+    } | {key: report[key] for key in ("shadowed_lights", "counters", "gpu_ms", "passes") if key in report}
 
 
 @dataclass(frozen=True)
@@ -140,7 +145,7 @@ class Case:
             flight |= {"start": start, "deferred": 1, "occlusion": 1, "dump": picture}
             command = [program, self.scene, *(f"{key}={value}" for key, value in flight.items())]
         else:
-            program = args.binary or built(HERE.parents[1] / "Cargo.toml")
+            program = lamplighter_program(args)
             flight |= {"time": start, "preset": "direct"}
             command = [program, "bench", self.scene, "--json", "-o", picture]
             command += [f"--{key}={value}" for key, value in flight.items()]
