@@ -33,7 +33,7 @@ shared! {
 }
 
 /// Stops by which the metered light is shown below white. The tone map leaves room above it.
-const DAY_DARKENING: f32 = -0.5;
+const DAY_DARKENING: f32 = -0.25;
 const NIGHT_DARKENING: f32 = 1.0;
 /// Stops by which a dark view may be brightened: a room by day, or an unlit yard by night, which should stay dark.
 const DAY_GAIN: f32 = 6.0;
@@ -60,7 +60,7 @@ impl SceneLight {
     fn of(scene: &GpuScene) -> Self {
         Self {
             sun: scene.suns().first().map(|sun| (sun.direction, sun.illuminance)),
-            lamps: scene.lights.typical_illuminance() / PI,
+            lamps: scene.lights.typical_illuminance(scene.bounds()) / PI,
             extent: scene.bounds().size().length() as f32,
         }
     }
@@ -140,6 +140,10 @@ impl Environment {
             Source::None => 0.0,
             Source::Sky(_) => light.luminance(),
             Source::Studio => 1.0,
+            // Few panoramas are calibrated, so one takes the brightness of the sky that it stands in for.
+            Source::Image { unit, mean_luminance } if light.luminance() > 0.0 && mean_luminance > 0.0 => {
+                light.luminance() * light.sky().mean_luminance() * (unit / mean_luminance)
+            }
             Source::Image { unit, .. } => unit,
         };
         // A scene that is larger than the haze's distance, perhaps for being in centimetres, is not lost in it.

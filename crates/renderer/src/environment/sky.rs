@@ -4,9 +4,11 @@
 
 use glam::{FloatExt, Vec3};
 
+use super::luminance_of;
 use crate::gpu::{Shader, shader, shared};
+use crate::shaders::ROUNDING;
 
-pub static SKY: Shader = shader!("sky.wgsl", TYPES);
+pub static SKY: Shader = shader!("sky.wgsl", TYPES, ROUNDING);
 
 shared! {
     static TYPES;
@@ -41,14 +43,14 @@ impl Sky {
             |sunset: [f32; 3], noon: [f32; 3]| Vec3::from(sunset).lerp(noon.into(), height * (2.0 - height));
         // A sun below the horizon leaves a dusk.
         let daylight = 1.0.lerp(0.25, (-to_sun.y / 0.3).clamp(0.0, 1.0));
-        let zenith = by_height([0.06, 0.10, 0.21], [0.075, 0.17, 0.42]) * daylight;
+        let zenith = by_height([0.04, 0.1, 0.24], [0.04, 0.17, 0.46]) * daylight;
         Self {
             to_sun,
             zenith,
-            horizon: by_height([0.34, 0.28, 0.28], [0.42, 0.52, 0.64]) * daylight,
+            horizon: by_height([0.42, 0.32, 0.26], [0.38, 0.56, 0.76]) * daylight,
             ground: GROUND_ALBEDO * (zenith + color * to_sun.y.max(0.2) * daylight),
             glow: by_height([0.9, 0.45, 0.16], [0.42, 0.38, 0.3]) * color * daylight,
-            cloud: by_height([0.42, 0.3, 0.28], [0.72, 0.73, 0.76]) * daylight,
+            cloud: by_height([0.9, 0.48, 0.3], [1.15, 1.15, 1.15]) * daylight,
             disc: color * 60.0,
             ..Self::default()
         }
@@ -65,6 +67,11 @@ impl Sky {
             cloud: Vec3::new(0.027, 0.026, 0.04),
             ..Self::default()
         }
+    }
+
+    /// Roughly, over the whole sphere.
+    pub fn mean_luminance(&self) -> f32 {
+        luminance_of(self.zenith + self.horizon + self.ground) / 3.0
     }
 
     /// Fades to night as `share` goes to 1. What remains of a faint sun is a moon, and the stars come out last.

@@ -15,7 +15,7 @@ fn cell_random(cell: vec3i) -> vec3f {
 }
 
 fn value_noise(point: vec2f) -> f32 {
-    let cell = bitcast<vec2u>(vec2i(floor(point)));
+    let cell = bitcast<vec2u>(nearest_ints(floor(point)));
     var bits = ((cell.x + vec4u(0, 1, 0, 1)) * 0x9e3779b1) ^ ((cell.y + vec4u(0, 0, 1, 1)) * 0x85ebca77);
     bits = (bits ^ (bits >> vec4u(15))) * 0x2c1b3c6d;
     let corners = vec4f(bits >> vec4u(8)) / 16777216;

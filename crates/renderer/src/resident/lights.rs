@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use glam::{Vec2, Vec3};
-use lamplighter_scene::{self as scene, LightId, LightKind, Scene};
+use lamplighter_scene::{self as scene, Bounds, LightId, LightKind, Scene};
 use lamplighter_significance::WIDEST_SINGLE_FACE;
 use slotmap::SecondaryMap;
 
@@ -12,6 +12,17 @@ use crate::gpu::{Gpu, Table};
 use crate::settings::LightSettings;
 use crate::shadows::{MAX_SHADOWED_SUNS, MAX_SUNS};
 use crate::view::split;
+
+/// However far a light reaches, what it lights is seldom more than this many metres off.
+const USUAL_DISTANCE: f32 = 5.0;
+/// Levels are whole numbers, so that their sum does not depend on the order of edits.
+const LEVELS_PER_STOP: f32 = 64.0;
+
+/// The logarithm of a light's illuminance at this distance, or at a nearer one that is usual for it.
+fn level(light: &Light, distance: f32) -> i64 {
+    let distance = distance.min(USUAL_DISTANCE).min(light.reach / 3.0);
+    ((light.intensity.max_element() / distance.powi(2)).log2().clamp(-60.0, 60.0) * LEVELS_PER_STOP).round() as i64
+}
 
 /// A directional light.
 #[derive(Clone, Copy, PartialEq)]
@@ -52,8 +63,20 @@ impl Lights {
     }
 
     /// What the point and spot lights give the surfaces near them, in lux, good to a few stops. 0 without any.
-    pub fn typical_illuminance(&self) -> f32 {
-        if self.levels.is_empty() { 0.0 } else { (self.level_sum as f32 / self.levels.len() as f32).exp2() }
+    pub fn typical_illuminance(&self, scene: Bounds) -> f32 {
+        if self.levels.is_empty() {
+            return 0.0;
+        }
+        // In a scene the size of a room or less, nothing is as far from a light as usual.
+        let spread = scene.size().length() as f32 / 4.0;
+        let sum = if spread > 0.0 && spread < USUAL_DISTANCE {
+            let distance = |light: &Light| scene.center().distance(light.whole.as_dvec3() + light.position.as_dvec3());
+            let shining = self.rows.rows().iter().filter(|light| light.reach > 0.0);
+            shining.map(|light| level(light, spread.max(distance(light) as f32))).sum()
+        } else {
+            self.level_sum
+        };
+        (sum as f32 / (LEVELS_PER_STOP * self.levels.len() as f32)).exp2()
     }
 
     pub fn sync(&mut self, scene: &Scene, changed: &[LightId], settings: &LightSettings, notes: &mut Vec<String>) {
@@ -114,8 +137,7 @@ impl Lights {
             cone,
             edge: Vec2::from_angle(outer),
         };
-        // However far a light reaches, what it lights is seldom more than a few metres off.
-        let level = (intensity.max_element() / (reach / 3.0).min(5.0).powi(2)).log2().clamp(-60.0, 60.0).round() as i64;
+        let level = level(&self.rows.rows()[index_of(id) as usize], USUAL_DISTANCE);
         self.levels.insert(id, level);
         self.level_sum += level;
     }

@@ -12,7 +12,7 @@ struct Glow {
 }
 
 /// `glowing_part` of 10.
-const GLOWING: f32 = 9.5 * 9.5 / 10.0;
+const GLOWING: f32 = 9.0 * 9.0 / 10.0;
 
 fn glow_of_square(rig: &mut Rig, size: UVec2, corner: UVec2, side: u32) -> Glow {
     let inside = |pixel: UVec2| pixel.cmpge(corner).all() && pixel.cmplt(corner + side).all();
@@ -52,7 +52,7 @@ fn is_as_wide_at_any_resolution() {
 fn leaves_dim_and_even_pictures_alone() {
     let (mut rig, size) = (Rig::new(), UVec2::new(65, 37));
     let [on, off] = ["true", "false"].map(|enable| settings(&[("bloom.enable", enable)]));
-    let dim = |pixel: UVec2| grey(if pixel.x < 30 { 0.45 } else { 0.0 });
+    let dim = |pixel: UVec2| grey(if pixel.x < 30 { 0.95 } else { 0.0 });
     assert_eq!(rig.picture(&on, size, dim), rig.picture(&off, size, dim));
     let [with, without] = [on, off].map(|settings| rig.picture(&settings, size, |_| grey(2.0)));
     assert!(with.iter().zip(without).all(|(with, without)| with.abs_diff_eq(without, 1.0)));
