@@ -3,6 +3,7 @@
 use crate::environment::Environment;
 use crate::error::Result;
 use crate::feedback::{Feedback, Report};
+use crate::film::is_anti_aliased;
 use crate::gpu::{Buffer, Gpu, Texture};
 use crate::passes::bin_lights::Receivers;
 use crate::passes::blend_order::BlendOrder;
@@ -29,6 +30,13 @@ pub struct Frame<'a> {
     pub step: Step,
     /// Bound where a shader declares an input that this frame does not use.
     pub unused: &'a Buffer,
+}
+
+impl Frame<'_> {
+    /// Whether it will be blended with the frames before it.
+    pub fn is_temporal(&self) -> bool {
+        is_anti_aliased(self.settings) && self.step != Step::Settled
+    }
 }
 
 /// What a camera carries from one frame to the next.

@@ -15,7 +15,7 @@ pub struct Ambient<'a> {
     environment: &'a Environment,
     white: &'a White,
     /// One texel, never read, without `has_occlusion`.
-    pub occlusion: Texture,
+    occlusion: Texture,
     has_occlusion: bool,
     transparent: bool,
 }
@@ -26,7 +26,7 @@ pub fn run<'a>(gpu: &mut Gpu, frame: &Frame<'a>, gbuffer: &GBuffer) -> Ambient<'
     let occlusion = if has_occlusion {
         ssao::run(gpu, view, gbuffer, settings.ssao.radius)
     } else {
-        gpu.resources.texture("no occlusion", UVec2::ONE, wgpu::TextureFormat::Rgba16Float)
+        gpu.resources.texture("no occlusion", UVec2::ONE, wgpu::TextureFormat::R32Uint)
     };
     Ambient {
         environment,

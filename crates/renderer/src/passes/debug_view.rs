@@ -31,6 +31,7 @@ pub fn run(gpu: &mut Gpu, gbuffer: &GBuffer, lighting: &Lighting) -> Option<Text
         return None;
     }
     gpu.section("debug view");
+    let no_tally = gpu.resources.texture("no tally", glam::UVec2::ONE, wgpu::TextureFormat::R16Float);
     let call = Call::new(&SHADER)
         .constant("SHOWN", frame.settings.debug_view as u32)
         .constant("ANY_LOCAL_LIGHTS", frame.scene.local_light_count() > 0)
@@ -39,7 +40,7 @@ pub fn run(gpu: &mut Gpu, gbuffer: &GBuffer, lighting: &Lighting) -> Option<Text
         .with(lists)
         .with(shadows)
         .with(ambient)
-        .bind("tally", gbuffer.tally.as_ref().unwrap_or(&ambient.occlusion));
+        .bind("tally", gbuffer.tally.as_ref().unwrap_or(&no_tally));
     let picture = gpu.resources.texture("picture", frame.view.size, wgpu::TextureFormat::Rgba8Unorm);
     gpu.render(
         &Targets { colors: &[Some(&picture.view)], clear: true, ..Targets::default() },

@@ -5,10 +5,8 @@ use wgpu::TextureFormat;
 
 use super::cull::DrawList;
 use super::raster_small::SmallCoverage;
-use crate::film::is_anti_aliased;
 use crate::frame::Frame;
 use crate::gpu::{Bindings, Call, Draw, Geometry, Gpu, Raster, Shader, Targets, Texture, shader};
-use crate::resident::Step;
 use crate::resident::layout::{STREAM_MASKED, STREAM_PLAIN, STREAM_TEXTURED};
 use crate::settings::Profile;
 use crate::shaders::MATERIAL;
@@ -49,8 +47,7 @@ impl GBuffer {
             emission: resources.texture(emission_label, emission_size, TextureFormat::R32Uint),
             has_emission,
             tally: super::tally::is_wanted(settings).then(|| resources.texture("tally", size, TextureFormat::R16Float)),
-            motion: (is_anti_aliased(settings) && frame.step != Step::Settled)
-                .then(|| resources.texture("motion", size, TextureFormat::Rg16Float)),
+            motion: frame.is_temporal().then(|| resources.texture("motion", size, TextureFormat::Rg16Float)),
             instances: settings
                 .output
                 .instances

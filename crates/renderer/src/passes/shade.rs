@@ -30,6 +30,7 @@ impl Bindings for Lighting<'_> {
             .constant("ANY_SUNS", !scene.suns().is_empty())
             .constant("SHADOWS", settings.shadows.enable)
             .constant("SOFT_SHADOWS", settings.shadows.filter == ShadowFilter::Soft)
+            .constant("TEMPORAL", self.frame.is_temporal())
             .constant("ANY_MOVERS", self.shadows.atlas.movers.is_some())
     }
 }

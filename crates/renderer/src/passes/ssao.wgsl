@@ -1,10 +1,8 @@
-// Ground-truth ambient occlusion (Jimenez et al. 2016) at half size: one slice a texel, then a blur over nine slices.
+// Ground-truth ambient occlusion (Jimenez et al. 2016) at reduced size: one slice a texel, then a blur over nine slices.
 
 var<uniform> radius: f32;
-// Visibility and distance, as two half floats.
-var noisy_out: texture_storage_2d<r32uint, write>;
-var noisy: texture_2d<u32>;
-var blurred: texture_storage_2d<rgba16float, write>;
+// Laid out like `occlusion_map`.
+var destination: texture_storage_2d<r32uint, write>;
 
 const STEPS = 4u;
 const QUARTER_TURN = 1.5707963;
@@ -35,7 +33,7 @@ fn horizon(receiver: Receiver, direction: vec2f, offset: f32, open: f32) -> f32 
     for (var step = 0u; step < STEPS; step++) {
         let along = (f32(step) + offset) / f32(STEPS);
         let point = receiver.pixel + direction * (1.5 + along * along * receiver.reach);
-        let pixel = vec2u(clamp(point, vec2f(0), vec2f(view.size - 1)));
+        let pixel = floor_uints(clamp(point, vec2f(0), vec2f(view.size - 1)));
         let depth = textureLoad(gbuffer_depth, pixel, 0);
         let towards = world_from_pixel(pixel, max(depth, 1e-12)) - receiver.position;
         let nearness = inverseSqrt(max(dot(towards, towards), 1e-20));
@@ -74,7 +72,7 @@ fn slice_noise(texel: vec2u) -> vec2f {
 
 @compute @workgroup_size(8, 8)
 fn trace(@builtin(global_invocation_id) id: vec3u) {
-    let pixel = min(id.xy * 2, view.size - 1);
+    let pixel = min(id.xy * OCCLUSION_STRIDE + OCCLUSION_STRIDE / 2, view.size - 1);
     let depth = textureLoad(gbuffer_depth, pixel, 0);
     var result = vec2f(1, FARTHEST_OCCLUSION);
     if depth > 0 {
@@ -86,27 +84,23 @@ fn trace(@builtin(global_invocation_id) id: vec3u) {
         let receiver = Receiver(vec2f(pixel) + 0.5, position, normal, direction_to_eye(position), reach, reach * pixel_size);
         result = vec2f(slice_visibility(receiver, slice_noise(id.xy)), min(distance, FARTHEST_OCCLUSION));
     }
-    textureStore(noisy_out, id.xy, vec4u(pack2x16float(result)));
-}
-
-fn noisy_at(texel: vec2i) -> vec2f {
-    return unpack2x16float(textureLoad(noisy, clamp(texel, vec2i(0), vec2i(textureDimensions(noisy)) - 1), 0).x);
+    textureStore(destination, id.xy, vec4u(pack2x16float(result)));
 }
 
 // The weighted visibility of two opposite neighbours, and their weight. On a slope both count, though neither is near.
 fn neighbour_pair(texel: vec2i, offset: vec2i, distance: f32) -> vec2f {
-    let first = noisy_at(texel + offset);
-    let second = noisy_at(texel - offset);
+    let first = occlusion_at(texel + offset);
+    let second = occlusion_at(texel - offset);
     let gaps = vec2f(first.y, second.y) - distance;
-    let weights = same_surface(min(abs(gaps), vec2f(abs(gaps.x + gaps.y))).xyxy, distance).xy;
+    let weights = same_surface(min(abs(gaps), vec2f(abs(gaps.x + gaps.y))), distance);
     return vec2f(dot(weights, vec2f(first.x, second.x)), weights.x + weights.y);
 }
 
 @compute @workgroup_size(8, 8)
 fn blur(@builtin(global_invocation_id) id: vec3u) {
     let texel = vec2i(id.xy);
-    let centre = noisy_at(texel);
+    let centre = occlusion_at(texel);
     let sum = vec2f(centre.x, 1) + neighbour_pair(texel, vec2i(1, 0), centre.y) + neighbour_pair(texel, vec2i(0, 1), centre.y)
         + neighbour_pair(texel, vec2i(1, 1), centre.y) + neighbour_pair(texel, vec2i(1, -1), centre.y);
-    textureStore(blurred, id.xy, vec4f(sum.x / sum.y, centre.y, 0, 0));
+    textureStore(destination, id.xy, vec4u(pack2x16float(vec2f(sum.x / sum.y, centre.y))));
 }

@@ -1,16 +1,15 @@
 //! Anti-aliasing for real-time frames: one jittered sample a frame, gathered over time.
 
-use lamplighter_scene::Camera;
 use wgpu::TextureFormat;
 
 use super::accumulate;
 use super::exposure::White;
 use super::gbuffer::GBuffer;
 use crate::gpu::{Call, Gpu, Shader, Texture, shader, shared};
-use crate::shaders::{GBUFFER, HIGHLIGHTS, SAMPLERS};
+use crate::shaders::{GBUFFER, HIGHLIGHTS};
 use crate::view::{Sample, View};
 
-pub static SHADER: Shader = shader!("taa.wgsl", TYPES, SAMPLERS, HIGHLIGHTS, GBUFFER);
+pub static SHADER: Shader = shader!("taa.wgsl", TYPES, HIGHLIGHTS, GBUFFER);
 
 shared! {
     static TYPES;
@@ -22,8 +21,8 @@ shared! {
         share: f32,
         /// From the history's pre-exposure to this frame's.
         history_scale: f32,
-        /// Frames for which the camera has not moved.
-        resting_frames: u32,
+        /// How many frames the history has seen. The first leaves no records.
+        history_frames: u32,
     }
 }
 
@@ -33,11 +32,9 @@ const MEMORY: u32 = 12;
 /// What earlier frames have left.
 pub struct History {
     pub color: Texture,
-    trust: Texture,
-    camera: Camera,
+    records: Texture,
     pre_exposure: f32,
     frames: u32,
-    resting_frames: u32,
 }
 
 /// The sample that the frame after `history` takes. The first is at the pixel's centre.
@@ -56,19 +53,18 @@ pub fn run(
     old: Option<History>,
 ) -> History {
     gpu.section("anti-aliasing");
-    let (camera, pre_exposure) = (view.camera, view.uniform.pre_exposure);
-    let trust = gpu.resources.texture("trust", view.size, TextureFormat::R32Uint);
+    let (blocks, pre_exposure) = ((view.size + 1) / 2, view.uniform.pre_exposure);
+    let records = gpu.resources.texture("history records", blocks, TextureFormat::Rg32Uint);
     let Some(old) = old.filter(|old| old.color.size() == view.size) else {
-        return History { color: hdr.clone(), trust, camera, pre_exposure, frames: 1, resting_frames: 0 };
+        return History { color: hdr.clone(), records, pre_exposure, frames: 1 };
     };
 
     let frames = old.frames.checked_add(1).unwrap_or(MEMORY);
-    let resting_frames = if camera == old.camera { old.resting_frames.saturating_add(1) } else { 0 };
     let share = 1.0 / frames.min(MEMORY) as f32;
-    let blending = Blending { share, history_scale: pre_exposure / old.pre_exposure, resting_frames };
+    let blending = Blending { share, history_scale: pre_exposure / old.pre_exposure, history_frames: old.frames };
     let color = gpu.resources.texture("history", view.size, hdr.raw().format());
     let call = Call::new(&SHADER).with(view).with(white).with(gbuffer).uniform("blending", &blending);
     let call = call.bind("hdr", hdr).bind("history", &old.color).bind("resolved", &color);
-    gpu.dispatch_pixels(&call.bind("old_trust", &old.trust).bind("new_trust", &trust), "resolve", view.size);
-    History { color, trust, camera, pre_exposure, frames, resting_frames }
+    gpu.dispatch_pixels(&call.bind("old_records", &old.records).bind("new_records", &records), "resolve", blocks);
+    History { color, records, pre_exposure, frames }
 }

@@ -4,7 +4,7 @@
 const HIGHLIGHT_CEILING = 2.0;
 
 fn compress_highlights(color: vec4f) -> vec4f {
-    return vec4f(color.rgb / (stored_white() * HIGHLIGHT_CEILING + brightest_channel(color.rgb)), color.a);
+    return vec4f(color.rgb * (1 / (stored_white() * HIGHLIGHT_CEILING + brightest_channel(color.rgb))), color.a);
 }
 
 fn expand_highlights(color: vec4f) -> vec4f {

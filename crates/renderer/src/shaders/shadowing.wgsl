@@ -31,14 +31,18 @@ fn lifted(receiver: Receiver, texel_metres: f32) -> vec3f {
     return receiver.normal * (texel_metres * (LIFT + select(0, SOFT_RADIUS, SOFT_SHADOWS)) + receiver.footprint * PIXEL_LIFT);
 }
 
+// The soft filter is four bilinear taps on a rotated grid, one for each of (±1, ±1). In texels.
+fn soft_tap(signs: vec2f) -> vec2f {
+    return mat2x2f(0.6325, -0.3162, 0.3162, 0.6325) * signs * SOFT_RADIUS;
+}
+
 fn compare(atlas: texture_depth_2d, texel: vec2f, depth: f32) -> f32 {
     let scale = suns.atlas_texel;
-    if !SOFT_SHADOWS {
+    if !SOFT_SHADOWS || TEMPORAL {
         return textureSampleCompareLevel(atlas, shadow_sampler, texel * scale, depth);
     }
-    // Four bilinear taps on a rotated grid.
-    let a = vec2f(0.9487, 0.3162) * SOFT_RADIUS;
-    let b = vec2f(-0.3162, 0.9487) * SOFT_RADIUS;
+    let a = soft_tap(vec2f(1, 1));
+    let b = soft_tap(vec2f(-1, 1));
     return 0.25 * (textureSampleCompareLevel(atlas, shadow_sampler, (texel + a) * scale, depth)
         + textureSampleCompareLevel(atlas, shadow_sampler, (texel - a) * scale, depth)
         + textureSampleCompareLevel(atlas, shadow_sampler, (texel + b) * scale, depth)
@@ -46,9 +50,10 @@ fn compare(atlas: texture_depth_2d, texel: vec2f, depth: f32) -> f32 {
 }
 
 // `texel` is within the tile. It is held back from the edges, so that no tap reads a neighbour.
-fn sample_tile(map: u32, face: u32, tile: u32, size: f32, texel: vec2f, depth: f32) -> f32 {
+fn sample_tile(map: u32, face: u32, tile: u32, size: f32, texel: vec2f, depth: f32, pixel: vec2u) -> f32 {
     let reach = 0.5 + select(0, SOFT_RADIUS, SOFT_SHADOWS);
-    let in_atlas = unpack_corner(tile) + clamp(texel, vec2f(reach), vec2f(size - reach));
+    let tap = select(vec2f(0), soft_tap(temporal_tap(pixel)), SOFT_SHADOWS && TEMPORAL);
+    let in_atlas = unpack_corner(tile) + clamp(texel, vec2f(reach), vec2f(size - reach)) + tap;
     let block = mover_block(texel, size);
     let bit = block.y * MOVER_BLOCKS + block.x;
     // Fetched before the still layer, so that the two waits overlap.
@@ -80,7 +85,7 @@ fn local_visibility(light: u32, receiver: Receiver) -> f32 {
         tile = drawn_maps[index].map.tiles[face];
     }
     let point = on_face(map, face, offset, receiver);
-    let visibility = sample_tile(index, face, tile, f32(map.size), point.xy, point.z);
+    let visibility = sample_tile(index, face, tile, f32(map.size), point.xy, point.z, receiver.pixel);
     return select(visibility, 1.0, ((drawn_maps[index].faces >> face) & 1) == 0);
 }
 
@@ -93,5 +98,5 @@ fn sun_visibility(sun: Sun, receiver: Receiver) -> f32 {
     let lift = lifted(receiver, 1 / (place.pages_per_metre * texels_inside));
     let texel = (place.in_page + across_sun(sun, lift) * place.pages_per_metre) * texels_inside + f32(PAGE_BORDER);
     let depth = dot(receiver.position + lift, sun.direction) * sun.depth_terms.x + sun.depth_terms.y;
-    return sample_tile(place.map, 0, place.tile, sun.page_size, texel, depth);
+    return sample_tile(place.map, 0, place.tile, sun.page_size, texel, depth, receiver.pixel);
 }
