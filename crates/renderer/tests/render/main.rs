@@ -5,9 +5,14 @@
 mod fixture;
 mod oracle;
 
+mod ambient;
+mod anti_aliasing;
 mod atlas;
 mod cache;
+mod debug_views;
+mod demos;
 mod edits;
+mod exposure;
 mod foliage;
 mod geometry;
 mod library;
