@@ -17,7 +17,8 @@ const OPAQUE_VERTEX: &[wgpu::VertexAttribute] = &vertex_attr_array![0 => Float32
 const CUTOUT_VERTEX: &[wgpu::VertexAttribute] = &vertex_attr_array![0 => Float32x4, 1 => Float32x4];
 
 /// A bilinear comparison reads texels up to one away, so a caster is pushed back by about its slope over one.
-const BIAS: wgpu::DepthBiasState = wgpu::DepthBiasState { constant: -16, slope_scale: -1.0, clamp: 0.0 };
+/// Rasterisers take the steeper axis's slope, which on a diagonal is too little.
+const BIAS: wgpu::DepthBiasState = wgpu::DepthBiasState { constant: -16, slope_scale: -1.3, clamp: 0.0 };
 
 pub fn run(
     gpu: &mut Gpu,
