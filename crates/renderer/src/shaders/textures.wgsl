@@ -42,7 +42,8 @@ fn wrap(uv: vec2f, modes: vec2u) -> vec2f {
 // `texel` is in the first level's texels, and far enough inside that no neighbour is read.
 fn fetch(atlas: texture_2d_array<f32>, place: vec2u, texel: vec2f, level: f32) -> vec4f {
     let corner = vec2f(vec2u(place.x & 0xffff, place.x >> 16));
-    return textureSampleLevel(atlas, linear_sampler, (corner + texel) / vec2f(textureDimensions(atlas)), place.y & 0xffff, level);
+    // In whole 256ths the sum is exact, so a texture's place in the atlas changes no pixel.
+    return textureSampleLevel(atlas, linear_sampler, (corner + round(texel * 256) * (1.0 / 256)) / vec2f(textureDimensions(atlas)), place.y & 0xffff, level);
 }
 
 // One trilinear tap. Within half a texel of a repeating edge it takes in the opposite edge too.
