@@ -80,15 +80,25 @@ impl Watch {
         Self { device: device.clone(), failure }
     }
 
+    /// The failure, if there has been one.
+    pub fn check(&self) -> Result<()> {
+        self.failure.get().map_or(Ok(()), |failure| Err(failure.clone()))
+    }
+
     /// Runs `work`, unless the device has failed. Scopes leave a host's own error handler alone.
     pub fn guard<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         use wgpu::ErrorFilter::{Internal, OutOfMemory, Validation};
-        self.failure.get().map_or(Ok(()), |failure| Err(failure.clone()))?;
+        self.check()?;
         let scopes = [Validation, Internal, OutOfMemory].map(|filter| self.device.push_error_scope(filter));
         let result = work();
+        if let Err(symptom @ Error::DeviceLost(_)) = &result {
+            // wgpu gives the cause only once the queue has drained.
+            let _ = self.device.poll(wgpu::PollType::wait_indefinitely());
+            self.failure.get_or_init(|| symptom.clone());
+        }
         for error in scopes.into_iter().rev().filter_map(|scope| pollster::block_on(scope.pop())) {
             self.failure.get_or_init(|| error.into());
         }
-        self.failure.get().map_or(result, |failure| Err(failure.clone()))
+        self.check().and(result)
     }
 }

@@ -180,6 +180,7 @@ impl Renderer {
     }
 
     fn drawn<'a>(&self, viewport: &'a Viewport) -> Result<&'a Drawn> {
+        self.watch.check()?;
         let contents = viewport.contents.as_ref().filter(|contents| Arc::ptr_eq(&contents.renderer, &self.identity));
         contents.and_then(|contents| contents.drawn.as_ref()).ok_or(Error::NotDrawn("frame from this renderer"))
     }
