@@ -99,8 +99,12 @@ pub struct Layout {
 pub fn tight(view: &View, axes: SunAxes, scene: &Bounds, resolution: f32, max_pages: u32) -> Layout {
     let pixels =
         std::iter::successors(Some(f64::from(view.uniform.pixel_size / resolution)), |pixel| Some(pixel * 1.19));
-    let fit = if view.is_orthographic() { orthographic } else { perspective };
-    let mut layouts = pixels.take(256).map(|pixel| fit(view, axes, scene, pixel));
+    // However coarse a cascade is, it may straddle the corner between four pages.
+    let max_cascades = (max_pages / 4).clamp(1, MAX_CASCADES);
+    let mut layouts = pixels.take(256).map(|pixel| match view.is_orthographic() {
+        true => orthographic(view, axes, scene, pixel),
+        false => perspective(view, axes, scene, pixel, max_cascades),
+    });
     let none = || Layout { windows: Vec::new(), terms: Vec2::ZERO, page_bound: 0 };
     layouts.find(|layout| layout.page_bound <= max_pages).unwrap_or_else(none)
 }
@@ -115,12 +119,12 @@ fn distances(view: &View, scene: &Bounds) -> (f64, f64) {
 }
 
 /// `pixel` is the width of a texel over its distance.
-fn perspective(view: &View, axes: SunAxes, scene: &Bounds, pixel: f64) -> Layout {
+fn perspective(view: &View, axes: SunAxes, scene: &Bounds, pixel: f64, max_cascades: u32) -> Layout {
     let (nearest, farthest) = distances(view, scene);
     // A cascade takes the distances at which its texel is within a factor of √2 of the ideal.
     let level_at = |distance: f64| (distance * pixel).log2().round() as i32;
     let last = level_at(farthest);
-    let first = level_at(nearest).max(last + 1 - MAX_CASCADES as i32);
+    let first = level_at(nearest).max(last + 1 - max_cascades as i32);
     let (eye, limits) = (axes.of_point(view.camera.position).truncate(), axes.box_round(scene));
     let (low, high) = spread(view, axes);
     let window = |level: i32| {

@@ -68,8 +68,8 @@ impl LocalShadows {
     }
 
     /// For a frame without shadows. The atlas is reset when they return.
-    pub fn idle(&mut self) {
-        self.changed.clear();
+    pub fn idle(&mut self, lights: &mut Lights) {
+        self.changed.drain(..).for_each(|index| lights.rows.edit(index).shadow = 0.0);
         self.flips = 0;
     }
 

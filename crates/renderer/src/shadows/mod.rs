@@ -155,11 +155,12 @@ impl Shadows {
             self.local.classify(settings, local_room, inputs.viewers, inputs.step);
             self.local.place(&mut resident.lights, &mut self.atlas);
         } else {
-            self.local.idle();
+            self.local.idle(&mut resident.lights);
         }
         let local_texels = if settings.shadows.enable { self.local.significance.counts().texels } else { 0 };
         let room = if resident.local_light_count() > 0 { usable / 2 } else { usable };
-        let frame = SunView { view, suns: resident.suns(), scene: resident.bounds(), settings: &settings.sun, room };
+        let (suns, scene, cameras) = (resident.suns(), resident.bounds(), inputs.viewers.len());
+        let frame = SunView { view, suns, scene, settings: &settings.sun, room, cameras };
         Ok(self.sun.update(gpu, &frame, &mut self.atlas)? + (local_texels as f64 * HEADROOM) as u64)
     }
 

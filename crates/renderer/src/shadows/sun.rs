@@ -73,6 +73,8 @@ pub struct SunView<'a> {
     pub settings: &'a SunSettings,
     /// The texels of the atlas that the suns may have. With none, they cast no shadows.
     pub room: u64,
+    /// How many cameras take turns with the pages.
+    pub cameras: usize,
 }
 
 impl SunShadows {
@@ -136,7 +138,8 @@ impl SunShadows {
         }
         let kept =
             ((layouts.iter().map(|layout| layout.page_bound).sum::<u32>() as f32 * KEPT_SHARE) as u32).min(max_pages);
-        self.make_room(&wanted, if frame.settings.tight_fit { kept as usize } else { 0 }, atlas);
+        let limits = if frame.settings.tight_fit { [kept, max_pages] } else { [0; 2] };
+        self.make_room(&wanted, limits, frame.cameras, atlas);
         let mut entries = vec![NO_MAP; table_length as usize];
         for (key, window, place) in wanted {
             entries[place as usize] = self.entry(&key, window, atlas);
@@ -182,7 +185,15 @@ impl SunShadows {
     }
 
     /// Evicts the pages that have gone unwanted for longest, until the wanted ones and the rest are at most `kept`.
-    fn make_room(&mut self, wanted: &[(PageKey, &Window, u32)], kept: usize, atlas: &mut ShadowAtlas) {
+    ///
+    /// What the other cameras last wanted stays too, up to `most` in all.
+    fn make_room(
+        &mut self,
+        wanted: &[(PageKey, &Window, u32)],
+        [kept, most]: [u32; 2],
+        cameras: usize,
+        atlas: &mut ShadowAtlas,
+    ) {
         let mut missing = 0;
         for (key, ..) in wanted {
             match self.pages.get_mut(key) {
@@ -191,7 +202,8 @@ impl SunShadows {
             }
         }
         self.fresh_share = missing as f32 / wanted.len().max(1) as f32;
-        let excess = (self.pages.len() + missing).saturating_sub(kept);
+        let in_use = missing + self.pages.values().filter(|page| self.frame - page.last_frame < cameras as u64).count();
+        let excess = (self.pages.len() + missing).saturating_sub(in_use.clamp(kept as usize, most as usize));
         if excess > 0 {
             let unwanted = self.pages.iter().filter(|(_, page)| page.last_frame != self.frame);
             let mut oldest: Vec<_> = unwanted.map(|(key, page)| (page.last_frame, *key)).collect();
