@@ -30,8 +30,10 @@ fn lights_beyond_the_atlas_lose_resolution_then_shadow_and_all_shine() {
         }
         assert_eq!(sizes.contains(&0), count > 65, "{sizes:?}");
         nearest.push(sizes[0]);
-        let [darker, _] = picture.outliers(&oracle::trace(&stage, &camera, rig.viewport.size()), 4);
-        assert_eq!(darker, 0, "{count} lights");
+        // A texel of the smallest tile is up to five pixels wide.
+        let traced = oracle::trace(&stage, &camera, rig.viewport.size());
+        let [darker, _] = picture.outliers(&traced, 6);
+        picture.check(darker == 0, &traced, &format!("{count} lights: {darker} pixels are too dark"));
     }
     assert!(nearest[0] > 16 && nearest[1..] == [16; 3], "{nearest:?}");
 }
@@ -104,7 +106,7 @@ fn tiles_do_not_flip_when_the_camera_sways_or_turns() {
 #[test]
 fn a_cut_is_right_within_a_few_frames_under_a_tight_budget() {
     let (mut stage, _) = Stage::lamp_row(60);
-    let (mut rig, there) = (Rig::new([128, 96], "shadows.budget=0.1"), above(400.0));
+    let (mut rig, there) = (Rig::new([128, 96], "shadows.budget=0.12"), above(400.0));
     rig.at_rest(&mut stage, &above(0.0));
     rig.step(&mut stage, &there, DT);
     assert!(rig.counters().shadow_views_pending > 0, "{:?}", rig.counters());

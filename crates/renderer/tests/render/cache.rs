@@ -20,7 +20,7 @@ fn a_still_scene_redraws_no_shadow_and_uploads_next_to_nothing() {
         let (mut stage, lights) = Stage::lamp_row(300);
         stage.light(Light { intensity: 0.5, ..sun([1.0, 1.0, 0.3]) });
         let camera = camera([-5.0, 8.0, 4.0], [12.0, 0.0, 0.0]);
-        let mut rig = Rig::new([128, 96], &format!("{profile} shadows.atlas_size=2048"));
+        let mut rig = Rig::new([128, 96], &format!("{profile} shadows.atlas_size=2048 shadows.resolution=1"));
         rig.frame(&mut stage, &camera);
         assert!(shadow_work(rig.counters()).iter().all(|&work| work > 0), "{:?}", rig.counters());
         assert!(rig.counters().upload_bytes > 2 * IDLE_UPLOAD_BYTES);
@@ -61,6 +61,27 @@ fn a_mover_redraws_only_the_maps_that_it_touches_and_rejoins_the_cache_at_rest()
     }
     assert!(matches!(redraws[..], [(_, texels)] if texels > 0), "it rejoins once: {redraws:?}");
     oracle::assert_shadows(&rig.frame(&mut stage, &camera), &stage, &camera, 1, "at rest");
+}
+
+#[test]
+fn a_crowd_that_starts_and_stops_at_once_is_right_in_every_frame() {
+    let place = |index: u32, shift: f64| [f64::from(index % 20) - 9.5 + shift, 1.0, f64::from(index / 20) - 9.5];
+    let mut stage = Stage::with_floor(40.0);
+    let crowd: Vec<_> = (0..400).map(|index| stage.block(place(index, 0.0), [0.45, 0.05, 0.45])).collect();
+    stage.light(lamp([-2.0, 5.0, 0.0], 12.0));
+    stage.light(Light { intensity: 2.0, ..sun([0.01, 1.0, 0.02]) });
+    // From below the crowd, so that it hides nothing.
+    let camera = Camera { position: DVec3::Y * 0.5, ..overhead(0.0, 0.0, 6.0) };
+    let mut rig = Rig::new([96, 96], "");
+    // All start, then every other one rests while the rest go on, then all rest.
+    for (frame, moving) in [0, 400, 400, 200, 200, 200, 0, 0, 0].into_iter().enumerate() {
+        for index in (0..moving).map(|nth| nth * 400 / moving) {
+            stage.move_to(crowd[index as usize], place(index, 0.3 * frame as f64));
+        }
+        rig.step(&mut stage, &camera, 0.3);
+        let error = oracle::shadow_error(&rig.radiance(&camera), &stage, &camera);
+        assert!(error < 0.25, "frame {frame}: {error}");
+    }
 }
 
 type Edit = (&'static str, fn(&mut Stage, InstanceId));
@@ -215,7 +236,7 @@ fn a_settled_frame_is_identical_whatever_was_drawn_before() {
 fn a_small_budget_delays_shadows_and_starves_none() {
     let (mut stage, _) = Stage::lamp_row(6);
     let camera = camera([-4.0, 7.0, 4.0], [10.0, 0.0, 0.0]);
-    let mut rig = Rig::new([160, 120], "shadows.budget=0.01");
+    let mut rig = Rig::new([160, 120], "shadows.budget=0.01 shadows.resolution=1");
     let settled = rig.settled(&mut stage.clone(), &camera);
     let mut pending = Vec::new();
     while pending.last() != Some(&0) {

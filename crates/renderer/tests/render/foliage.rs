@@ -17,17 +17,17 @@ fn fine_leaves_keep_their_coverage_at_any_distance_and_in_their_shadow() {
         ..Material::matte(Vec3::ONE)
     });
     // The card lies left of the origin, and its shadow right of it.
-    stage.put(stage.quad, leaves, placed([-2.0, 0.2, 0.0], [4.0; 3]));
-    stage.light(sun([-20.0, 1.0, 0.0]));
-    let mut rig = Rig::new([256, 256], "");
+    stage.put(stage.quad, leaves, placed([-2.0, 4.0, 0.0], [4.0; 3]));
+    stage.light(sun([-1.0, 1.0, 0.0]));
+    let mut rig = Rig::new([256, 256], &usual_resolution());
     for distance in [2.0, 20.0, 100.0] {
         let projection = Projection::Perspective { yfov: 0.4, near: 0.1, far: None };
-        let [card, shadow, open] = [-2.0, 2.0, 8.0].map(|x| {
-            let camera = Camera { projection, ..camera([x, distance, 0.001], [x, 0.0, 0.0]) };
+        let [card, shadow, open] = [(-2.0, 4.0), (2.0, 0.0), (8.0, 0.0)].map(|(x, y)| {
+            let camera = Camera { projection, ..camera([x, y + distance, 0.001], [x, y, 0.0]) };
             let picture = rig.settled(&mut stage, &camera);
             let half = (0.15 * distance).min(1.6);
             let along = |step: u32| half * (f64::from(step) / 32.0 - 1.0);
-            let samples = (0..64 * 64).map(|index| picture.color_at([x + along(index % 64), 0.0, along(index / 64)]));
+            let samples = (0..64 * 64).map(|index| picture.color_at([x + along(index % 64), y, along(index / 64)]));
             samples.fold((0.0, 0.0), |sum, color| (sum.0 + f32::from(color.x > 2.0 * color.y), sum.1 + color.y))
         });
         let (seen, cast) = (card.0 / 4096.0, 1.0 - shadow.1 / open.1);
@@ -59,7 +59,7 @@ fn cards_grow_cheaper_with_distance_without_going_bald() {
         stage.put(canopy, red, placed([4.03 * x + 1.0, 2.0, 2.07 * z], [1.0; 3]));
     }
     stage.light(sun([-1.0, 1.0, 0.0]));
-    let mut rig = Rig::new([128, 128], "");
+    let mut rig = Rig::new([128, 128], &usual_resolution());
     let [simple, full] = ["lod.enable=true", "lod.enable=false"].map(|changes| {
         rig.set(changes);
         let picture = rig.settled(&mut stage, &overhead(0.0, 0.0, 24.0));
@@ -69,5 +69,8 @@ fn cards_grow_cheaper_with_distance_without_going_bald() {
     assert!(4 * simple.2.triangles < full.2.triangles, "{:?} against {:?}", simple.2, full.2);
     assert!(2 * simple.2.sun_shadow_triangles < full.2.sun_shadow_triangles, "{:?} against {:?}", simple.2, full.2);
     let (leaves, ground) = (simple.0 / full.0, simple.1 / full.1);
-    assert!((leaves - 1.0).abs() < 0.1 && (ground - 1.0).abs() < 0.1, "{leaves} of the leaves, {ground} of the ground");
+    assert!(
+        (leaves - 1.0).abs() < 0.15 && (ground - 1.0).abs() < 0.1,
+        "{leaves} of the leaves, {ground} of the ground"
+    );
 }

@@ -98,6 +98,23 @@ fn an_orthographic_camera_sees_what_the_ray_tracer_does() {
     oracle::assert_shadows(&rig.at_rest(&mut stage, &camera), &stage, &camera, 2, "orthographic");
 }
 
+#[test]
+fn a_mesh_of_very_many_triangles_is_drawn_whole_and_one_of_no_area_not_at_all() {
+    let mut rig = Rig::new([128, 96], "lod.enable=false");
+    let (mut stage, camera) = lit_floor();
+    let (fine, glass) = (stage.add_mesh(shapes::ball(80)).unwrap(), Vec4::new(0.2, 0.4, 0.9, 0.6));
+    let glass = stage.paint(Material { alpha: Alpha::Blend, base_color: glass, ..Material::matte(Vec3::ONE) });
+    stage.put(fine, stage.grey, placed([-1.2, 1.0, 0.0], [1.6; 3]));
+    stage.put(fine, glass, placed([1.2, 1.0, 0.0], [1.6; 3]));
+    let expected = stage.clone();
+    let point =
+        stage.add_mesh(Mesh { positions: vec![Vec3::Y; 3], indices: vec![0, 1, 2], ..Mesh::default() }).unwrap();
+    for material in [stage.grey, glass] {
+        stage.put(point, material, DAffine3::IDENTITY);
+    }
+    oracle::assert_shadows(&rig.frame(&mut stage, &camera), &expected, &camera, 2, "25,600 triangles each");
+}
+
 /// A column 2 m tall. Its top follows a second joint, and a morph target swells its waist.
 fn column() -> Mesh {
     let mut mesh = shapes::ball(16);

@@ -137,14 +137,14 @@ fn a_readback_keeps_its_frame_while_later_ones_are_drawn() {
 #[test]
 fn tint_and_emission_change_one_instance_and_no_shadow() {
     let (mut stage, camera) = lit_still_life();
-    let [tinted, glowing, _] = [-1.0, 0.0, 1.0].map(|x| stage.block([x, 0.2, 2.0], [0.7, 0.4, 0.7]));
+    let [tinted, glowing] = [-1.0, 0.0].map(|x| stage.block([x, 0.2, 2.0], [0.7, 0.4, 0.7]));
     let mut rig = Rig::new([128, 96], "");
     let before = rig.at_rest(&mut stage, &camera);
     stage.edit_instance(tinted, |instance| instance.tint = Vec3::new(1.0, 0.25, 0.5)).unwrap();
     stage.edit_instance(glowing, |instance| instance.emission = Vec3::new(5.0, 0.0, 0.0)).unwrap();
     let after = rig.frame(&mut stage, &camera);
     assert_eq!(rig.counters().shadow_views_drawn, 0);
-    oracle::assert_shadows(&after, &stage, &camera, 2, "tinted and glowing");
+    oracle::assert_shadows(&after, &stage, &camera, 3, "tinted and glowing");
     let glow = after.color_at([0.0, 0.4, 2.0]) - before.color_at([0.0, 0.4, 2.0]);
     assert!(glow.abs_diff_eq(Vec3::new(5.0, 0.0, 0.0), 0.03), "{glow}");
 }

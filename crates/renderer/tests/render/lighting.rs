@@ -56,7 +56,7 @@ fn metals_and_dielectrics_follow_the_gltf_brdf() {
 #[test]
 fn thousands_of_lights_over_one_spot_add_up() {
     let camera = camera([0.0, 5.0, 5.0], [0.0; 3]);
-    let mut rig = Rig::new([48, 32], "");
+    let mut rig = Rig::new([48, 32], "shadows.resolution=0.05");
     let mut lit_by = |count: u16| {
         let mut stage = Stage::with_floor(20.0);
         for _ in 0..count {
@@ -156,4 +156,25 @@ fn mirrors_close_lights_and_specks_leave_no_black_block_and_no_flash() {
     }
     let beside_the_light = rig.radiance(&view(11)).project([1.5, 1.5, -2.0]).as_uvec2();
     assert!(pictures[11][(beside_the_light.x, beside_the_light.y)][1] > 240);
+}
+
+#[test]
+fn lights_as_exporters_write_them_shine_as_the_specification_says() {
+    let (mut rig, spot) = (Rig::new([128, 96], ""), spot_down([0.0, 4.0, -1.0], 12.0, 45.0));
+    let cone = |inner, outer| Light { kind: LightKind::Spot { inner, outer }, ..spot };
+    let cases = [
+        ("equal cones", cone(0.7, 0.7)),
+        ("an empty spot", cone(0.0, PI / 4.0)),
+        ("a needle", cone(0.0, 0.001)),
+        ("no intensity", Light { intensity: 0.0, range: None, ..spot }),
+        ("a vast range", Light { range: Some(1e30), ..spot }),
+        ("at the eye", lamp(Stage::still_life().1.position.into(), 12.0)),
+        ("inside a box", lamp([-1.0, 0.5, 0.0], 12.0)),
+    ];
+    for (name, light) in cases {
+        let (mut stage, camera) = Stage::still_life();
+        stage.light(lamp([2.0, 4.0, -1.0], 12.0));
+        stage.light(light);
+        rig.settled(&mut stage, &camera).assert_near(&oracle::trace(&stage, &camera, rig.viewport.size()), 2, name);
+    }
 }

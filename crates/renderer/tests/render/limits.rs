@@ -37,7 +37,7 @@ fn shadows_with_more_triangles_than_one_binding_holds_are_complete() {
         stage.light(spot_down([x + 0.7, 2.0, z - 0.5], 3.0, 50.0));
     }
     let camera = camera([0.0, 6.0, 3.0], [0.0; 3]);
-    let mut rig = small_device([160, 120], "lod.enable=false shadows.resolution=4");
+    let mut rig = small_device([160, 120], "lod.enable=false");
     let settled = rig.settled(&mut stage, &camera);
     assert!(36 * rig.counters().local_shadow_triangles > 2 * SMALL_BINDING, "{:?}", rig.counters());
     oracle::assert_shadows(&settled, &stage, &camera, 2, "settled");
@@ -86,8 +86,9 @@ fn a_lost_device_is_an_error_and_a_new_renderer_draws_the_same_scene() {
     rig.step(&mut stage, &camera, DT);
     let (renderer, viewport) = rig.parts();
     renderer.device().destroy();
+    // A real-time frame does not wait, so the news may come a frame late.
     let results = [
-        renderer.draw(&mut stage, viewport, &camera, DT),
+        (0..2).try_for_each(|_| renderer.draw(&mut stage, viewport, &camera, DT)),
         renderer.draw_settled(&mut stage, viewport, &camera),
         renderer.read_picture(viewport).and_then(|pixels| pixels.wait()).map(drop),
         renderer.wait(),

@@ -1,7 +1,8 @@
 //! Textures, cut-outs and blending.
 
 use lamplighter::glam::{Affine2, DAffine3, Vec2, Vec3, Vec4};
-use lamplighter::scene::{Alpha, Material, Mesh, Texture, Wrap};
+use lamplighter::image::RgbaImage;
+use lamplighter::scene::{Alpha, Image, Material, Mesh, Texture, Wrap};
 
 use crate::fixture::*;
 use crate::oracle;
@@ -222,5 +223,19 @@ fn emission_keeps_its_strength_from_an_ember_to_a_filament() {
         let mut stage = swatch(shapes::quad(), |_| Material { emission, ..white() });
         let ratio = rig.settled(&mut stage, &overhead(0.0, 0.0, 1.0)).color_at([0.0; 3]) / (emission * scale);
         assert!(ratio.abs_diff_eq(Vec3::ONE, 0.01), "{strength} cd/m² × {scale}: {ratio}");
+    }
+}
+
+#[test]
+fn a_texture_of_any_size_fills_its_surface() {
+    let mut rig = Rig::new([48, 48], "");
+    for (width, height) in [(1, 1), (100, 100), (300, 70), (1, 200), (257, 2)] {
+        let ramp = |at: u32, of: u32| if of > 2 { 120 + (120 * at / of) as u8 } else { 180 };
+        let pixels = RgbaImage::from_fn(width, height, |x, y| [ramp(x, width), ramp(y, height), 200, 255].into());
+        let mut stage = swatch(shapes::quad(), |stage| {
+            let image = stage.add_image(Image { pixels, ..Image::default() }).unwrap();
+            Material { base_color_texture: Some(Texture::new(image)), ..white() }
+        });
+        assert_traced(&mut rig, &mut stage, &format!("{width}×{height}"));
     }
 }

@@ -37,6 +37,14 @@ pub fn assert_shadows(picture: &Radiance, scene: &Scene, camera: &Camera, slack:
     picture.assert_near(&traced, slack, what);
 }
 
+/// How far `picture` is from the traced one, over how far a picture with no shadows is. 0 is perfect.
+pub fn shadow_error(picture: &Radiance, scene: &Scene, camera: &Camera) -> f32 {
+    let size = picture.pixels.dimensions().into();
+    let traced = trace(scene, camera, size);
+    let distance = |other: &Radiance| other.levels().zip(traced.levels()).map(|(a, b)| (a - b).abs()).sum::<f32>();
+    distance(picture) / distance(&trace_unshadowed(scene, camera, size))
+}
+
 /// A triangle's instance and its three vertices.
 struct Face<'a> {
     instance: &'a Instance,

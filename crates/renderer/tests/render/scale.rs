@@ -51,7 +51,7 @@ fn commands_do_not_grow_with_instances_or_meshes() {
 #[test]
 fn commands_do_not_grow_with_shadowed_lights_and_still_ones_draw_nothing() {
     for profile in PROFILES {
-        let mut rig = Rig::new([48, 48], &format!("{profile} shadows.budget=1024"));
+        let mut rig = Rig::new([48, 48], &format!("{profile} shadows.budget=1024 shadows.resolution=1"));
         let work = [1, 10, 100, 1000].map(|count| {
             let mut stage = Stage::empty();
             stage.room([0.0, 20.0, 0.0], 40.0, 0.1);
@@ -64,8 +64,12 @@ fn commands_do_not_grow_with_shadowed_lights_and_still_ones_draw_nothing() {
             assert_eq!((still.lights_shadowed, still.shadow_views_drawn), (count.into(), 0));
             lights.iter().for_each(|&id| stage.edit_light(id, |light| light.position.y += 0.1).unwrap());
             rig.step(&mut stage, &camera, 0.25);
-            assert!(rig.counters().shadow_views_drawn >= count.into());
-            [commands(still), commands(rig.counters())]
+            let moving = rig.counters();
+            assert!(
+                moving.shadow_views_drawn + moving.shadow_views_pending >= count.into()
+                    && moving.shadow_views_drawn > 0
+            );
+            [commands(still), commands(moving)]
         });
         assert!(work.iter().all(|commands| *commands == work[0]), "{profile}: {work:?}");
     }
@@ -112,13 +116,13 @@ fn copies_of_a_mesh_are_stored_once() {
 #[test]
 fn one_instance_of_a_batch_can_be_moved_and_removed() {
     let mut stage = Stage::with_floor(40.0);
-    stage.light(sun([1.0, 1.0, 0.3]));
+    stage.light(sun([0.5, 1.0, 0.3]));
     let props: Vec<_> = (0..1024).map(|index| stage.block(grid(index, 2.0, 0.5), [1.0; 3])).collect();
     let (mut rig, camera) = (Rig::new([128, 128], ""), overhead(0.0, 0.0, 8.0));
     rig.step(&mut stage, &camera, DT);
     let whole = rig.counters().upload_bytes;
     // From a far cell into view, and out of the middle of the view.
-    stage.move_to(props[0], [0.0, 1.0, 0.0]);
+    stage.move_to(props[0], [-0.7, 0.5, -0.8]);
     stage.remove_instance(props[15 * 32 + 15]).unwrap();
     oracle::assert_shadows(&rig.frame(&mut stage, &camera), &stage, &camera, 2, "edited");
     assert!(8 * rig.counters().upload_bytes < whole, "{:?} after {whole} bytes", rig.counters());

@@ -1,7 +1,7 @@
 //! Shadows against the ray tracer, and the classic faults of shadow maps.
 
 use lamplighter::glam::{DAffine3, DQuat, DVec3, Vec3};
-use lamplighter::scene::{Light, LightId};
+use lamplighter::scene::{Camera, Light, LightId};
 
 use crate::fixture::*;
 use crate::oracle;
@@ -37,6 +37,18 @@ fn each_kind_of_light_agrees_with_the_ray_tracer() {
 }
 
 #[test]
+fn at_the_usual_resolution_shadows_are_close_to_the_traced_ones_with_or_without_a_range() {
+    let mut rig = Rig::new([320, 180], &usual_resolution());
+    let kinds = each_kind([-1.0, 3.0, -2.5], 12.0);
+    for light in kinds.into_iter().chain(kinds[..2].iter().map(|&light| Light { range: None, ..light })) {
+        let (mut stage, camera) = Stage::still_life();
+        stage.light(light);
+        let error = oracle::shadow_error(&rig.settled(&mut stage, &camera), &stage, &camera);
+        assert!(error < 0.16, "{:?}, range {:?}: {error}", light.kind, light.range);
+    }
+}
+
+#[test]
 fn lights_and_instances_can_be_told_not_to_cast() {
     let (mut stage, camera) = Stage::still_life();
     let ghost = stage.block([0.0, 1.5, 0.0], [1.0, 0.1, 1.0]);
@@ -48,6 +60,10 @@ fn lights_and_instances_can_be_told_not_to_cast() {
     let mut rig = Rig::new([160, 120], "");
     oracle::assert_shadows(&rig.settled(&mut stage, &camera), &stage, &camera, 2, "one of four lights casts");
     assert_eq!((rig.counters().lights_visible, rig.counters().lights_shadowed), (4, 1));
+    rig.set("shadows.enable=false");
+    let unshadowed = oracle::trace_unshadowed(&stage, &camera, rig.viewport.size());
+    rig.frame(&mut stage, &camera).assert_near(&unshadowed, 1, "with shadows off");
+    assert_eq!(rig.counters().lights_shadowed, 0);
 }
 
 #[test]
@@ -117,14 +133,15 @@ fn a_shadow_is_continuous_across_the_cubes_edges_and_corners() {
     let mut camera = overhead(0.0, 0.0, 8.0);
     camera.position.y = 0.5;
     let mut rig = Rig::new([128, 128], "");
-    for changes in FILTERS.into_iter().chain([SMALLEST_TILES, FILTERS[0]]) {
+    // In the smallest tiles a bar is narrower than the soft filter, so only the hard one can show it whole.
+    for (changes, limit) in [(FILTERS[1], 0.02), (FILTERS[0], 0.02), (SMALLEST_TILES, 0.1)] {
         rig.set(changes);
         let picture = rig.settled(&mut stage, &camera);
         for point in
             headings.into_iter().flat_map(|heading| (30..=50).map(move |step| heading * 0.05 * f64::from(step)))
         {
             let share = picture.at(point.into()) / picture.at((-point).into()).max(picture.at([point.x, 0.0, -2.0]));
-            assert!(share < 0.1, "{changes}: {share} of the light reaches {point}");
+            assert!(share < limit, "{changes}: {share} of the light reaches {point}");
         }
     }
     assert_eq!(tile_size(&mut rig, light), 16);
@@ -181,6 +198,41 @@ fn grazing_light_leaves_no_acne_on_a_floor() {
 }
 
 #[test]
+fn grazing_light_leaves_no_acne_however_a_plane_lies_on_the_texels() {
+    let mut rig = Rig::new([64, 64], &usual_resolution());
+    for (degrees, light) in (0..6).flat_map(|step| each_kind([0.0, 0.0, -6.0], 20.0).map(|light| (15 * step, light))) {
+        let mut stage = Stage::empty();
+        let turn = DQuat::from_rotation_z(f64::from(degrees).to_radians()) * DQuat::from_rotation_x(-5f64.to_radians());
+        stage.put(stage.quad, stage.grey, DAffine3::from_quat(turn) * placed([0.0; 3], [8.0; 3]));
+        stage.light(light);
+        let camera = Camera::look_at(turn * DVec3::new(0.0, 3.0, 0.5), DVec3::ZERO);
+        let traced = oracle::trace(&stage, &camera, rig.viewport.size());
+        rig.settled(&mut stage, &camera).assert_near(&traced, 0, &format!("{:?} at {degrees}°", light.kind));
+    }
+}
+
+#[test]
+fn under_the_defaults_a_simplified_mesh_is_not_blotched_by_its_finer_shadow() {
+    let mut rig = Rig::new([160, 120], &usual_resolution());
+    for light in each_kind([-4.0, 3.0, 3.0], 12.0) {
+        let mut stage = Stage::empty();
+        stage.ball([0.0; 3], 1.0);
+        stage.light(light);
+        for distance in [4.0, 8.0, 16.0] {
+            let camera = camera([0.0, 0.5, distance], [0.0; 3]);
+            rig.set("shadows.enable=false");
+            let unshadowed = rig.settled(&mut stage, &camera);
+            rig.set("shadows.enable=true shadows.filter=soft");
+            rig.settled(&mut stage, &camera).assert_near(
+                &unshadowed,
+                1,
+                &format!("{:?} from {distance} m", light.kind),
+            );
+        }
+    }
+}
+
+#[test]
 fn a_ball_does_not_shadow_its_own_lit_side() {
     let camera = camera([0.0, 0.5, 3.0], [0.0; 3]);
     let mut rig = Rig::new([96, 96], "");
@@ -202,7 +254,7 @@ fn a_ball_does_not_shadow_its_own_lit_side() {
 #[test]
 fn a_small_cubes_shadow_touches_it_whatever_the_range() {
     let camera = camera([0.1, 3.0, 0.5], [0.1, 0.0, 0.0]);
-    let mut rig = Rig::new([256, 256], "");
+    let mut rig = Rig::new([256, 256], &usual_resolution());
     for light in [10.0, 1000.0].into_iter().flat_map(|range| each_kind([-4.0, 3.0, 0.0], range)) {
         let mut stage = Stage::with_floor(20.0);
         stage.block([0.0, 0.05, 0.0], [0.1; 3]);
@@ -217,26 +269,35 @@ fn a_small_cubes_shadow_touches_it_whatever_the_range() {
     }
 }
 
-#[test]
-fn no_light_leaves_a_closed_room() {
-    let mut rig = Rig::new([128, 96], SMALLEST_TILES);
-    let position = [1.8, 1.5, 1.0];
-    let spot = Light { range: Some(10.0), ..Light::spot(position.into(), Vec3::new(1.0, -1.0, 0.0), 100.0, 1.1) };
-    for (filter, light) in FILTERS.into_iter().flat_map(|filter| [(filter, lamp(position, 10.0)), (filter, spot)]) {
+/// For each filter and kind of light, the share of the light that leaves a room with 5 cm walls, and its tiles' size.
+fn leaks(changes: &str) -> Vec<(f32, u32)> {
+    let mut rig = Rig::new([128, 96], changes);
+    let (position, camera) = ([1.8, 1.5, 1.0], camera([7.0, 3.0, 5.0], [0.0, 0.5, 0.0]));
+    let spot = Light { range: Some(10.0), ..Light::spot(position.into(), Vec3::new(1.0, -1.0, 0.0), 100.0, 0.8) };
+    let leak = |(filter, light)| {
         let mut stage = Stage::with_floor(30.0);
         stage.room([0.0, 1.95, 0.0], 4.0, 0.05);
         let id = stage.light(light);
-        for eye in [[7.0, 3.0, 5.0], [-6.0, 3.0, -6.0]] {
-            let camera = camera(eye, [0.0, 0.5, 0.0]);
-            rig.set("shadows.enable=false");
-            let unshadowed = rig.settled(&mut stage, &camera);
-            rig.set(&format!("shadows.enable=true {filter}"));
-            let picture = rig.settled(&mut stage, &camera);
-            assert_eq!(tile_size(&mut rig, id), 16);
-            let leaks = picture.levels().zip(unshadowed.levels()).filter(|(level, all)| *level > 0.02 * all).count();
-            if unshadowed.mean() > 0.0 {
-                picture.check(leaks == 0, &unshadowed, &format!("{filter} {:?}: {leaks} pixels are lit", light.kind));
-            }
-        }
-    }
+        rig.set(filter);
+        let picture = rig.settled(&mut stage, &camera);
+        (
+            picture.mean() / oracle::trace_unshadowed(&stage, &camera, rig.viewport.size()).mean(),
+            tile_size(&mut rig, id),
+        )
+    };
+    FILTERS.into_iter().flat_map(|filter| [(filter, lamp(position, 10.0)), (filter, spot)]).map(leak).collect()
+}
+
+#[test]
+fn no_light_leaves_a_closed_room_even_at_the_foot_of_its_walls() {
+    // The tiles that a picture 768 pixels high gets.
+    let leaks = leaks("shadows.resolution=8");
+    assert!(leaks.iter().all(|&(share, _)| share < 1e-4), "{leaks:?}");
+}
+
+/// A texel that spans the foot of a wall holds the floor inside, which cannot shade the same floor outside.
+#[test]
+fn with_texels_far_wider_than_its_walls_a_room_leaks_only_a_fringe() {
+    let leaks = leaks(SMALLEST_TILES);
+    assert!(leaks.iter().all(|&(share, size)| share < 0.15 && size == 16), "{leaks:?}");
 }

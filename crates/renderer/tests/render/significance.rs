@@ -147,7 +147,7 @@ fn a_distant_mover_casts_coarsely_and_then_not_at_all() {
     stage.light(Light { mobility: Mobility::Stationary, ..spot_down([0.0, 2.0, 0.0], 100.0, 40.0) });
     let ball = stage.ball([0.0, 1.0, 0.0], 0.15);
     stage.animate(ball, [0.1, 0.0, 0.0]);
-    let mut rig = Rig::new([96, 96], "");
+    let mut rig = Rig::new([96, 96], &usual_resolution());
     let mut triangles = |changes: &str| {
         rig.set(changes);
         // The ball's box is 0.5 m across: 13, 3.5 and 0.9 pixels.
@@ -167,7 +167,7 @@ fn a_mover_near_the_edge_of_its_bucket_stays_in_it() {
     let mut stage = Stage::with_floor(10.0);
     stage.light(Light { mobility: Mobility::Stationary, ..spot_down([0.0, 2.0, 0.0], 100.0, 40.0) });
     let ball = stage.ball([0.0, 1.0, 0.0], 0.15);
-    let (mut rig, mut frame) = (Rig::new([96, 96], ""), 0);
+    let (mut rig, mut frame) = (Rig::new([96, 96], &usual_resolution()), 0);
     let mut casts_from = |distance: f64| {
         frame += 1;
         stage.move_to(ball, [0.01 * f64::from(frame % 2), 1.0, 0.0]);
@@ -212,7 +212,7 @@ fn on_the_street_the_reference_rule_switches_off_what_a_plain_count_says() {
     let off = coverages.iter().filter(|&&coverage| coverage < 0.9 * 0.05).count();
     assert!(off > 100 && coverages.len() - off > 100);
 
-    let mut reference = settings("");
+    let mut reference = settings(&usual_resolution());
     reference.apply_preset("reference-rule").unwrap();
     let mut rig = Rig::with_settings([32, 18], reference);
     rig.step(&mut street, &camera, DT);

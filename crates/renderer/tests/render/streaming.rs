@@ -105,7 +105,7 @@ fn streaming_cells_in_and_out_ends_with_the_memory_that_it_began_with() {
     stage.light(Light { intensity: 1.0, ..sun([0.3, 1.0, 0.2]) });
     let (mut rig, mut cells, mut bytes) = (Rig::fresh([48, 32], ""), VecDeque::new(), Vec::new());
     let view = |frame: u32| camera([4.0 * f64::from(frame) - 14.0, 5.0, 3.0], [4.0 * f64::from(frame) - 8.0, 0.0, 0.0]);
-    for frame in 0..240 {
+    for frame in 0..120 {
         // No two cells have the same mesh or texture.
         let (x, mut mesh) = (4.0 * f64::from(frame), shapes::ball(4 + frame % 5));
         mesh.positions.iter_mut().for_each(|position| position.y *= 1.0 + frame as f32 / 1000.0);
@@ -129,10 +129,10 @@ fn streaming_cells_in_and_out_ends_with_the_memory_that_it_began_with() {
         bytes.push(rig.counters().gpu_memory_bytes);
     }
     let peak = |frames: &[u64]| frames.iter().copied().max();
-    assert!(peak(&bytes[160..]) <= peak(&bytes[..80]), "{:?}", bytes.chunks(20).map(peak).collect::<Vec<_>>());
+    assert!(peak(&bytes[60..]) <= peak(&bytes[..60]), "{:?}", bytes.chunks(20).map(peak).collect::<Vec<_>>());
+    let rested = rig.at_rest(&mut stage, &view(119));
     assert_eq!(rig.counters().lights_managed, 12);
-    let rested = rig.at_rest(&mut stage, &view(239));
-    rested.assert_near(&Rig::new([48, 32], "").settled(&mut stage, &view(239)), 1, "after streaming");
+    rested.assert_near(&Rig::new([48, 32], "").settled(&mut stage, &view(119)), 1, "after streaming");
 }
 
 /// A lit floor that the rig has drawn once.

@@ -18,11 +18,23 @@ fn colonnade() -> (Stage, Camera) {
 #[test]
 fn cascades_agree_with_the_ray_tracer_from_near_to_far() {
     let (mut stage, camera) = colonnade();
-    stage.light(sun([-1.0, 0.45, 0.1]));
+    stage.light(sun([-1.0, 0.45, -0.1]));
     let mut rig = Rig::new([192, 144], "");
-    for changes in ["", "shadows.filter=soft", "sun.tight_fit=false shadows.atlas_size=4096"] {
+    for changes in ["", "shadows.filter=soft", "shadows.filter=hard sun.tight_fit=false"] {
         rig.set(changes);
         oracle::assert_shadows(&rig.settled(&mut stage, &camera), &stage, &camera, 3, changes);
+    }
+}
+
+#[test]
+fn in_a_small_atlas_a_sun_loses_detail_and_not_its_shadow() {
+    let (mut stage, camera) = colonnade();
+    stage.light(sun([-1.0, 0.45, -0.1]));
+    let mut rig = Rig::new([96, 72], "");
+    for (atlas_size, limit) in [(2048, 0.2), (1024, 0.95)] {
+        rig.set(&format!("shadows.atlas_size={atlas_size}"));
+        let error = oracle::shadow_error(&rig.settled(&mut stage, &camera), &stage, &camera);
+        assert!(error < limit && rig.counters().lights_shadowed == 1, "{atlas_size}: {error}");
     }
 }
 
@@ -60,7 +72,7 @@ fn edge(picture: &Radiance) -> f32 {
 
 #[test]
 fn a_fixed_edge_stays_put_when_the_camera_creeps_and_turns() {
-    let mut stage = Stage::with_floor(40.0);
+    let mut stage = Stage::with_floor(2000.0);
     stage.block([-6.0, 3.0, 0.0], [6.0, 0.02, 20.0]);
     stage.light(sun([-1.0, 1.0, 0.3]));
     for fit in ["sun.tight_fit=true", "sun.tight_fit=false shadows.atlas_size=1024"] {
@@ -127,7 +139,7 @@ fn a_moving_sun_and_a_moving_caster_are_right_in_every_frame() {
 #[test]
 fn a_camera_that_turns_back_or_creeps_finds_its_pages_cached() {
     let (mut stage, start) = colonnade();
-    stage.light(sun([-1.0, 0.45, 0.1]));
+    stage.light(sun([-1.0, 0.45, -0.1]));
     let mut rig = Rig::new([128, 96], "");
     let mut views = |camera: Camera| {
         rig.step(&mut stage, &camera, DT);
@@ -166,11 +178,11 @@ fn distance_tiers_go_by_size_unless_the_caster_names_one() {
 #[test]
 fn size_tiers_spare_the_triangles_of_shadows_too_small_to_see() {
     let (mut stage, camera) = colonnade();
-    stage.light(sun([-1.0, 0.45, 0.1]));
+    stage.light(sun([-1.0, 0.45, -0.1]));
     for index in 0..400 {
         stage.ball([f64::from(index % 20) - 10.0, 0.03, -3.0 * f64::from(index / 20)], 0.03);
     }
-    let mut rig = Rig::new([128, 96], "");
+    let mut rig = Rig::new([128, 96], &usual_resolution());
     let (tiered, triangles) = (rig.settled(&mut stage, &camera), rig.counters().sun_shadow_triangles);
     rig.set("sun.tiers=off");
     tiered.assert_near(&rig.settled(&mut stage, &camera), 1, "tiers by size");

@@ -63,7 +63,12 @@ fn culling_batching_binning_and_the_cache_change_no_pixel() {
         for (key, work) in switches {
             let (picture, counters) =
                 draw(&format!("{} {key}=false", switches.map(|(key, _)| format!("{key}=true")).join(" ")));
-            picture.assert_identical(&expected, &format!("{profile} {key}"));
+            if key == "cull.triangles" {
+                // Closed casters then draw their back faces too, which fill in texels that the bias left on a silhouette.
+                picture.assert_near(&expected, 1, &format!("{profile} {key}"));
+            } else {
+                picture.assert_identical(&expected, &format!("{profile} {key}"));
+            }
             assert!(work.is_none_or(|work| work(&counters) > work(&least)), "{key}: {counters:?} against {least:?}");
         }
     }
@@ -85,6 +90,17 @@ fn judging_shadows_by_the_tile_changes_no_shadow() {
         });
         on.assert_near(&off, 0, changes);
         assert!(judged > 100 && none == 0, "{changes}: {judged} and {none}");
+    }
+}
+
+#[test]
+fn culling_triangles_changes_no_surface() {
+    let (mut stage, camera) = yard();
+    for profile in PROFILES {
+        let mut rig = Rig::new([160, 96], &format!("{profile} shadows.enable=false"));
+        let culled = rig.settled(&mut stage, &camera);
+        rig.set("cull.triangles=false");
+        culled.assert_identical(&rig.settled(&mut stage, &camera), profile);
     }
 }
 
@@ -117,7 +133,7 @@ fn significance_and_its_buckets_change_the_picture_unseen() {
     let props: Vec<_> = stage.instances().skip(1).step_by(5).map(|(id, _)| id).collect();
     props.into_iter().for_each(|id| stage.animate(id, [0.1, 0.0, 0.0]));
     for profile in PROFILES {
-        let mut rig = Rig::new([160, 96], profile);
+        let mut rig = Rig::new([160, 96], &format!("{profile} {}", usual_resolution()));
         let (picture, least) = (rig.settled(&mut stage, &camera), rig.counters());
         for off in ["significance.casters=false", "significance.casters=true significance.enable=false"] {
             rig.set(off);
@@ -132,14 +148,17 @@ fn levels_of_detail_tiers_and_the_tight_fit_change_the_picture_unseen() {
     let (mut stage, camera) = yard();
     (0..8).for_each(|index| _ = stage.ball([1.0 + 0.5 * f64::from(index), 1.0, 2.0 - 2.0 * f64::from(index)], 0.7));
     for profile in PROFILES {
-        let mut rig = Rig::new([192, 128], &format!("{profile} shadows.atlas_size=4096"));
+        let mut rig = Rig::new([192, 128], &format!("{profile} {} shadows.atlas_size=4096", usual_resolution()));
         let (picture, least) = (rig.settled(&mut stage, &camera), rig.counters());
         for off in ["lod.enable=false", "sun.tiers=off", "sun.tight_fit=false"] {
             rig.set(&format!("lod.enable=true sun.tiers=size {off}"));
             let (expected, counters) = (rig.settled(&mut stage, &camera), rig.counters());
             let error = picture.flip(&expected);
             picture.check(error < LOD_FLIP, &expected, &format!("{profile} {off}: FLIP {error}"));
-            assert!(counters.sun_shadow_triangles > least.sun_shadow_triangles, "{off}");
+            let work = |of: Counters| {
+                if off == "sun.tight_fit=false" { of.shadow_texels_drawn } else { of.sun_shadow_triangles }
+            };
+            assert!(work(counters) > work(least), "{off}");
             assert_eq!(counters.triangles > least.triangles, off == "lod.enable=false");
         }
     }
