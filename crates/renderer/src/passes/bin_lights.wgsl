@@ -117,6 +117,9 @@ fn fill_bins(@builtin(global_invocation_id) tile: vec3u, @builtin(workgroup_id) 
     }
 }
 
+// A tile deeper than this many times its radius has each of its two spans tested apart.
+const GAP = 12.0;
+
 fn count_light(light: Light) {
     atomicAdd(&seen.lights, 1);
     atomicAdd(&seen.shadowed_lights, u32(light.shadow > 0));
@@ -126,12 +129,17 @@ fn count_light(light: Light) {
 fn fill_tiles(@builtin(global_invocation_id) tile: vec3u, @builtin(workgroup_id) bin: vec3u) {
     let spans = spans_of(tile.xy);
     let beam = beam_through(tile.xy, TILE);
+    // Most tiles show one surface, which one test serves.
+    let has_gap = spans[1].y - spans[0].x > GAP * beam.width * spread_at(spans[0].x);
     let list = tile_index(tile.xy) * TILE_WORDS;
     var count = 0u;
     let candidates = lights_of_bin(bin.xy);
     for (var index = place_from(candidates, 0); index < candidates.end; index = place_from(candidates, index + 1)) {
         let light = lights[index];
-        var faces = faces_reached(light, beam, spans[0]) | faces_reached(light, beam, spans[1]);
+        var faces = faces_reached(light, beam, select(vec2f(spans[0].x, spans[1].y), spans[0], has_gap));
+        if has_gap {
+            faces |= faces_reached(light, beam, spans[1]);
+        }
         if binning.any_blended != 0 {
             faces |= faces_reached(light, beam, spans[2]);
         }

@@ -2,10 +2,10 @@
 
 use super::gbuffer::GBuffer;
 use crate::gpu::{Buffer, Call, Gpu, Shader, shader};
-use crate::shaders::{EXTREMES, GBUFFER, VISIBILITY};
+use crate::shaders::{GBUFFER, VISIBILITY};
 use crate::view::View;
 
-pub static SHADER: Shader = shader!("depth_pyramid.wgsl", EXTREMES, GBUFFER, VISIBILITY);
+pub static SHADER: Shader = shader!("depth_pyramid.wgsl", GBUFFER, VISIBILITY);
 
 /// The farthest depth of each tile, and of ever larger squares of tiles.
 pub struct DepthPyramid {

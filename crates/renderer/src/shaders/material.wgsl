@@ -35,11 +35,6 @@ fn handedness(instance: Instance) -> f32 {
     return select(1.0, -1.0, (instance.flags & MIRRORED) != 0);
 }
 
-// Like `normalize`, but zero stays zero.
-fn unit(direction: vec3f) -> vec3f {
-    return direction * inverseSqrt(max(dot(direction, direction), 1e-36));
-}
-
 // A material's factors as one instance has them, without a normal.
 fn untextured_surface(instance: Instance) -> Surface {
     let material = &materials[instance.material];

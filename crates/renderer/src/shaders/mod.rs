@@ -7,13 +7,14 @@ use crate::{shadows, view};
 
 pub static FULLSCREEN: Shader = shader!("fullscreen.wgsl");
 pub static ROUNDING: Shader = shader!("rounding.wgsl");
+pub static VECTORS: Shader = shader!("vectors.wgsl");
 pub static PACKING: Shader = shader!("packing.wgsl", ROUNDING);
 pub static QUEUE: Shader = shader!("queue.wgsl", crate::passes::queue::TYPES);
 pub static SAMPLERS: Shader = shader!("samplers.wgsl");
 pub static COLOR: Shader = shader!("color.wgsl");
-pub static VIEW: Shader = shader!("view.wgsl", view::TYPES, ROUNDING);
+pub static VIEW: Shader = shader!("view.wgsl", view::TYPES, ROUNDING, VECTORS);
 pub static TEMPORAL: Shader = shader!("temporal.wgsl", VIEW);
-pub static SURFACE: Shader = shader!("surface.wgsl", PACKING);
+pub static SURFACE: Shader = shader!("surface.wgsl", PACKING, VECTORS);
 pub static GBUFFER: Shader = shader!("gbuffer.wgsl", VIEW, SURFACE);
 pub static GEOMETRY: Shader = shader!("geometry.wgsl", layout::TYPES, VIEW);
 pub static VISIBILITY: Shader = shader!("visibility.wgsl", VIEW);
@@ -22,8 +23,7 @@ pub static MATERIAL: Shader = shader!("material.wgsl", crate::passes::cull::TYPE
 pub static LIGHT_LISTS: Shader = shader!("light_lists.wgsl", layout::TYPES, crate::passes::bin_lights::TYPES, VIEW);
 pub static SHADOW_MAPS: Shader = shader!("shadow_maps.wgsl", shadows::TYPES, VIEW);
 pub static SHADOWING: Shader = shader!("shadowing.wgsl", SHADOW_MAPS, TEMPORAL);
-pub static EXTREMES: Shader = shader!("extremes.wgsl");
-pub static SLABS: Shader = shader!("slabs.wgsl", shadows::TYPES, EXTREMES);
+pub static SLABS: Shader = shader!("slabs.wgsl", shadows::TYPES, VECTORS);
 pub static EXPOSURE: Shader = shader!("exposure.wgsl", VIEW);
 pub static HIGHLIGHTS: Shader = shader!("highlights.wgsl", COLOR, EXPOSURE);
 pub static GLOW: Shader = shader!("glow.wgsl", COLOR, EXPOSURE);

@@ -35,7 +35,7 @@ fn unpack_surface(bits: vec2u) -> Surface {
     return Surface(
         root * root,
         f32(bits.x >> 24) * (1.0 / 254),
-        normalize(direction_from_octahedral(normal)),
+        unit(direction_from_octahedral(normal)),
         f32((bits.y >> 22) & 31) * (1.0 / 30),
         f32(bits.y >> 27) * (1.0 / 31),
         bits.x >> 24 == UNLIT_ROUGHNESS,

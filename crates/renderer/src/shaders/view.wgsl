@@ -14,7 +14,7 @@ fn relative_to_eye(whole: vec3i, fraction: vec3f) -> vec3f {
 // Metres along the camera's axis. A depth of 0 is the background and has no distance.
 fn distance_from_depth(depth: f32) -> f32 {
     let term = depth - view.depth_terms.x;
-    return select(view.depth_terms.y / term, term / view.depth_terms.y, view.is_orthographic != 0);
+    return select(view.depth_terms.y / term, term * (1 / view.depth_terms.y), view.is_orthographic != 0);
 }
 
 // How much wider the picture is at this distance than `view.right` and `view.pixel_size` say.
@@ -24,7 +24,7 @@ fn spread_at(distance: f32) -> f32 {
 
 // `point` is in pixels, with the first pixel's centre at 0.5.
 fn world_from_screen(point: vec2f, distance: f32) -> vec3f {
-    let ndc = point * vec2f(2, -2) / vec2f(view.size) + vec2f(-1, 1) - view.jitter;
+    let ndc = point * (vec2f(2, -2) / vec2f(view.size)) + (vec2f(-1, 1) - view.jitter);
     return (view.right * ndc.x + view.up * ndc.y) * spread_at(distance) + view.forward * distance;
 }
 
@@ -33,7 +33,7 @@ fn world_from_pixel(pixel: vec2u, depth: f32) -> vec3f {
 }
 
 fn direction_to_eye(position: vec3f) -> vec3f {
-    return select(-normalize(position), -view.forward, view.is_orthographic != 0);
+    return select(-unit(position), -view.forward, view.is_orthographic != 0);
 }
 
 fn tile_index(tile: vec2u) -> u32 {
