@@ -16,8 +16,15 @@ type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 type Measurement = fn() -> Result;
 
 /// Memory comes first, while the heap holds nothing that the others have freed.
-const MEASUREMENTS: [(&str, Measurement); 6] =
-    [("memory", memory), ("moving", moving), ("idle", idle), ("cell", cell), ("poses", poses), ("profiles", profiles)];
+const MEASUREMENTS: [(&str, Measurement); 7] = [
+    ("memory", memory),
+    ("moving", moving),
+    ("idle", idle),
+    ("cell", cell),
+    ("poses", poses),
+    ("profiles", profiles),
+    ("walkers", walkers),
+];
 
 const STEP_S: f32 = 1.0 / 60.0;
 const WARM_UP_FRAMES: usize = 10;
@@ -146,6 +153,34 @@ fn profiles() -> Result {
         "| Street frame, portable profile | {portable:.0} ms, {ratio:.2} × the desktop profile's {desktop:.0} ms |"
     );
     Ok(())
+}
+
+/// The street's crowd, against the same figures gliding along the same paths. Direct light leaves least to hide behind.
+fn walkers() -> Result {
+    let street = || Rig::street(Settings::preset("direct")?, 1280, 720);
+    let (mut skinned, mut rigid) = (street()?, street()?);
+    let count = stiffen(&mut rigid.scene)?;
+    // They take turns, so that noise falls on both.
+    let pairs = (0..WARM_UP_FRAMES + 30).map(|_| Ok([skinned.frame(animate)?.wall_ms, rigid.frame(animate)?.wall_ms]));
+    let pairs = &pairs.collect::<Result<Vec<_>>>()?[WARM_UP_FRAMES..];
+    let [skinned, rigid] = [0, 1].map(|side| pairs.iter().map(|pair| pair[side]).sum::<f64>() / pairs.len() as f64);
+    let ratio = skinned / rigid;
+    println!(
+        "| Street frame with {count} skinned walkers, direct light | {skinned:.0} ms, {ratio:.2} × the {rigid:.0} ms with rigid ones |"
+    );
+    Ok(())
+}
+
+/// Replaces each skinned instance with a rigid one on its first joint, removes the other joints, and counts them.
+fn stiffen(scene: &mut Scene) -> Result<usize> {
+    let skins: Vec<_> = scene.instances().filter_map(|(id, _)| Some((id, scene.skin(id)?.joints.clone()))).collect();
+    for (id, joints) in &skins {
+        let Instance { mesh, material, .. } = scene.remove_instance(*id)?;
+        let figure = scene.add_instance(Instance::new(mesh, material, DAffine3::IDENTITY))?;
+        scene.attach(joints[0], figure)?;
+        joints[1..].iter().rev().try_for_each(|&limb| scene.remove_node(limb))?;
+    }
+    Ok(skins.len())
 }
 
 /// One frame's cost, the host's edits included.
