@@ -25,6 +25,13 @@ pub use table::Table;
 use timer::{CpuSpans, PassTimer};
 use uniforms::UniformArena;
 
+shared! {
+    pub static STRIPS;
+    /// The workgroup of a pass that streams through whole pictures. A CPU prefetches along rows, and not down them.
+    pub const STRIP_WIDTH: u32 = 32;
+    pub const STRIP_HEIGHT: u32 = 2;
+}
+
 /// What the CPU has asked of the GPU since the frame began.
 #[derive(Default)]
 pub struct Work {
@@ -163,6 +170,12 @@ impl Gpu {
     /// A thread for each pixel, in workgroups of 8×8.
     pub fn dispatch_pixels(&mut self, call: &Call, entry: &'static str, size: UVec2) {
         self.dispatch(call, entry, (size + 7) / 8);
+    }
+
+    /// A thread for each pixel, in workgroups of [`STRIPS`].
+    pub fn dispatch_strips(&mut self, call: &Call, entry: &'static str, size: UVec2) {
+        let strip = UVec2::new(STRIP_WIDTH, STRIP_HEIGHT);
+        self.dispatch(call, entry, (size + strip - 1) / strip);
     }
 
     /// As many workgroups as the three words at `offset` say.

@@ -3,11 +3,11 @@
 use glam::Vec2;
 
 use super::exposure::White;
-use crate::gpu::{Call, Gpu, Shader, Texture, shader};
+use crate::gpu::{Call, Gpu, STRIPS, Shader, Texture, shader};
 use crate::shaders::HIGHLIGHTS;
 use crate::view::{Sample, View};
 
-pub static SHADER: Shader = shader!("accumulate.wgsl", HIGHLIGHTS);
+pub static SHADER: Shader = shader!("accumulate.wgsl", STRIPS, HIGHLIGHTS);
 
 /// One point of a Fibonacci lattice over the pixel. The first is at its centre.
 pub fn sample(index: u32, count: u32) -> Sample {
@@ -37,7 +37,7 @@ impl Mean {
         let share = 1.0 / count as f32;
         let call = Call::new(&SHADER).with(view).with(white).bind("hdr", hdr).uniform("share", &share);
         let call = call.bind("old_radiance", &self.radiance).bind("old_smooth", &self.smooth);
-        gpu.dispatch_pixels(&call.bind("new_radiance", &radiance).bind("new_smooth", &smooth), "accumulate", view.size);
+        gpu.dispatch_strips(&call.bind("new_radiance", &radiance).bind("new_smooth", &smooth), "accumulate", view.size);
         Self { radiance, smooth, count }
     }
 }

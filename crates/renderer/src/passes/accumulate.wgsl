@@ -12,7 +12,7 @@ fn nearest_half(color: vec4f) -> vec4f {
     return bitcast<vec4f>((bitcast<vec4u>(color) + 0x1000) & vec4u(0xffffe000));
 }
 
-@compute @workgroup_size(8, 8)
+@compute @workgroup_size(STRIP_WIDTH, STRIP_HEIGHT)
 fn accumulate(@builtin(global_invocation_id) id: vec3u) {
     let color = textureLoad(hdr, id.xy, 0);
     textureStore(new_radiance, id.xy, nearest_half(mix(textureLoad(old_radiance, id.xy, 0), color, share)));

@@ -3,11 +3,11 @@
 use glam::{UVec2, Vec2};
 
 use super::exposure::White;
-use crate::gpu::{Call, Gpu, Shader, Texture, shader};
+use crate::gpu::{Call, Gpu, STRIPS, Shader, Texture, shader};
 use crate::shaders::{GLOW, SAMPLERS};
 use crate::view::View;
 
-pub static SHADER: Shader = shader!("bloom.wgsl", SAMPLERS, GLOW);
+pub static SHADER: Shader = shader!("bloom.wgsl", STRIPS, SAMPLERS, GLOW);
 
 /// The narrowest and the widest blur, as the rows of a level that gives it. Each octave between has an equal share.
 const FINEST_ROWS: f32 = 180.0;
@@ -53,6 +53,6 @@ pub fn run(gpu: &mut Gpu, view: &View, white: &White, hdr: &Texture) -> Bloom {
 
 fn filter(gpu: &mut Gpu, call: Call, entry: &'static str, size: UVec2) -> Texture {
     let destination = gpu.resources.texture(entry, size, wgpu::TextureFormat::Rgba16Float);
-    gpu.dispatch_pixels(&call.bind("destination", &destination), entry, size);
+    gpu.dispatch_strips(&call.bind("destination", &destination), entry, size);
     destination
 }

@@ -23,14 +23,14 @@ fn axial_taps(level: texture_2d<f32>, centre: vec2f, reach: f32) -> vec3f {
     return tap(level, centre - across) + tap(level, centre + across) + tap(level, centre - across.yx) + tap(level, centre + across.yx);
 }
 
-@compute @workgroup_size(8, 8)
+@compute @workgroup_size(STRIP_WIDTH, STRIP_HEIGHT)
 fn threshold(@builtin(global_invocation_id) id: vec3u) {
     let color = finite_color(vec4f(tap(source, vec2f(id.xy * 2 + 1)), 0)).rgb;
     textureStore(destination, id.xy, vec4f(glowing_part(color / stored_white()), 0));
 }
 
 // 13 taps: five overlapping boxes, which keep a moving highlight from pulsing.
-@compute @workgroup_size(8, 8)
+@compute @workgroup_size(STRIP_WIDTH, STRIP_HEIGHT)
 fn downsample(@builtin(global_invocation_id) id: vec3u) {
     let centre = vec2f(id.xy * 2 + 1);
     let inner = tap(source, centre) + diagonal_taps(source, centre, 1);
@@ -39,7 +39,7 @@ fn downsample(@builtin(global_invocation_id) id: vec3u) {
 }
 
 // Four bilinear taps half a texel out make a 3×3 tent.
-@compute @workgroup_size(8, 8)
+@compute @workgroup_size(STRIP_WIDTH, STRIP_HEIGHT)
 fn upsample(@builtin(global_invocation_id) id: vec3u) {
     let wider = diagonal_taps(coarser, (vec2f(id.xy) + 0.5) / 2, 0.5) / 4;
     let sum = textureLoad(source, id.xy, 0).rgb * weights.x + wider * weights.y;

@@ -3,11 +3,11 @@
 use wgpu::TextureFormat;
 
 use super::gbuffer::GBuffer;
-use crate::gpu::{Call, Gpu, Shader, Texture, shader, shared};
+use crate::gpu::{Call, Gpu, STRIPS, Shader, Texture, shader, shared};
 use crate::shaders::{GBUFFER, OCCLUSION};
 use crate::view::View;
 
-pub static SHADER: Shader = shader!("ssao.wgsl", GBUFFER, OCCLUSION);
+pub static SHADER: Shader = shader!("ssao.wgsl", STRIPS, GBUFFER, OCCLUSION);
 
 shared! {
     pub static TYPES;
@@ -22,7 +22,7 @@ pub fn run(gpu: &mut Gpu, view: &View, gbuffer: &GBuffer, radius: f32) -> Textur
     let [noisy, blurred] = [(); 2].map(|()| gpu.resources.texture("occlusion", size, TextureFormat::R32Uint));
     let call = Call::new(&SHADER).with(view);
     let trace = call.clone().with(gbuffer).uniform("radius", &radius).bind("destination", &noisy);
-    gpu.dispatch_pixels(&trace, "trace", size);
-    gpu.dispatch_pixels(&call.bind("occlusion_map", &noisy).bind("destination", &blurred), "blur", size);
+    gpu.dispatch_strips(&trace, "trace", size);
+    gpu.dispatch_strips(&call.bind("occlusion_map", &noisy).bind("destination", &blurred), "blur", size);
     blurred
 }

@@ -70,7 +70,7 @@ fn slice_noise(texel: vec2u) -> vec2f {
     return fract((vec2f(order) + 0.5) / 9 + f32(view.sample_index % 64) * vec2f(0.7548777, 0.5698403));
 }
 
-@compute @workgroup_size(8, 8)
+@compute @workgroup_size(STRIP_WIDTH, STRIP_HEIGHT)
 fn trace(@builtin(global_invocation_id) id: vec3u) {
     let pixel = min(id.xy * OCCLUSION_STRIDE + OCCLUSION_STRIDE / 2, view.size - 1);
     let depth = textureLoad(gbuffer_depth, pixel, 0);
@@ -96,7 +96,7 @@ fn neighbour_pair(texel: vec2i, offset: vec2i, distance: f32) -> vec2f {
     return vec2f(dot(weights, vec2f(first.x, second.x)), weights.x + weights.y);
 }
 
-@compute @workgroup_size(8, 8)
+@compute @workgroup_size(STRIP_WIDTH, STRIP_HEIGHT)
 fn blur(@builtin(global_invocation_id) id: vec3u) {
     let texel = vec2i(id.xy);
     let centre = occlusion_at(texel);

@@ -5,11 +5,11 @@ use wgpu::TextureFormat;
 use super::accumulate;
 use super::exposure::White;
 use super::gbuffer::GBuffer;
-use crate::gpu::{Call, Gpu, Shader, Texture, shader, shared};
+use crate::gpu::{Call, Gpu, STRIPS, Shader, Texture, shader, shared};
 use crate::shaders::{GBUFFER, HIGHLIGHTS};
 use crate::view::{Sample, View};
 
-pub static SHADER: Shader = shader!("taa.wgsl", TYPES, HIGHLIGHTS, GBUFFER);
+pub static SHADER: Shader = shader!("taa.wgsl", STRIPS, TYPES, HIGHLIGHTS, GBUFFER);
 
 shared! {
     static TYPES;
@@ -65,6 +65,6 @@ pub fn run(
     let color = gpu.resources.texture("history", view.size, hdr.raw().format());
     let call = Call::new(&SHADER).with(view).with(white).with(gbuffer).uniform("blending", &blending);
     let call = call.bind("hdr", hdr).bind("history", &old.color).bind("resolved", &color);
-    gpu.dispatch_pixels(&call.bind("old_records", &old.records).bind("new_records", &records), "resolve", blocks);
+    gpu.dispatch_strips(&call.bind("old_records", &old.records).bind("new_records", &records), "resolve", blocks);
     History { color, records, pre_exposure, frames }
 }

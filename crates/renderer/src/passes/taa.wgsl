@@ -20,6 +20,8 @@ const SLOW_SPEED = 0.1;
 const FAST_SPEED = 8.0;
 // The new frame's share at that speed, where resampling wears the history out.
 const FAST_SHARE = 0.25;
+// Resampling the history frame after frame softens it, which this much more curvature makes up for.
+const SHARPNESS = 1.3;
 
 struct Nearest {
     pixel: vec2i,
@@ -104,7 +106,7 @@ fn remembered(pixel: vec2i) -> vec4f {
 
 // The parabola through three neighbours, at this fraction past the first and past the second. A line would blur.
 fn between(first: vec4f, second: vec4f, third: vec4f, fraction: f32) -> mat2x4f {
-    let bend = (2 * second - first - third) * (fraction * (1 - fraction) / 2);
+    let bend = (2 * second - first - third) * (fraction * (1 - fraction) * (SHARPNESS / 2));
     return mat2x4f(mix(first, second, fraction) + bend, mix(second, third, fraction) + bend);
 }
 
@@ -129,7 +131,7 @@ fn resolve_pixel(block: Block, place: vec2i, color: vec4f, old: vec4f) {
     textureStore(resolved, pixel, expand_highlights(mix(limited, color, block.share)));
 }
 
-@compute @workgroup_size(8, 8)
+@compute @workgroup_size(STRIP_WIDTH, STRIP_HEIGHT)
 fn resolve(@builtin(global_invocation_id) id: vec3u) {
     let corner = vec2i(id.xy * 2);
     let nearest = nearest_sample(corner);

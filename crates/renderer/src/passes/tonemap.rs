@@ -4,12 +4,12 @@ use glam::Vec2;
 
 use super::bloom::Bloom;
 use super::exposure::White;
-use crate::gpu::{Call, Gpu, Shader, Texture, shader, shared};
+use crate::gpu::{Call, Gpu, STRIPS, Shader, Texture, shader, shared};
 use crate::settings::{Background, Settings, Tonemap};
 use crate::shaders::{GLOW, SAMPLERS, TONE_CURVES};
 use crate::view::View;
 
-pub static SHADER: Shader = shader!("tonemap.wgsl", TYPES, SAMPLERS, GLOW, TONE_CURVES);
+pub static SHADER: Shader = shader!("tonemap.wgsl", STRIPS, TYPES, SAMPLERS, GLOW, TONE_CURVES);
 
 shared! {
     static TYPES;
@@ -54,6 +54,6 @@ pub fn run(
         .bind("hdr", hdr)
         .bind("bloom", bloom.map_or(hdr, |bloom| &bloom.texture));
     let picture = gpu.resources.texture("picture", view.size, wgpu::TextureFormat::Rgba8Unorm);
-    gpu.dispatch_pixels(&call.bind("picture", &picture), "finish", view.size);
+    gpu.dispatch_strips(&call.bind("picture", &picture), "finish", view.size);
     picture
 }

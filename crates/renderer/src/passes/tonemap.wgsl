@@ -38,7 +38,7 @@ fn dither(pixel: vec2f) -> f32 {
     return (fract(dot(pixel, vec2f(0.7548777, 0.5698403))) - 0.5) * (0.9 / 255);
 }
 
-@compute @workgroup_size(8, 8)
+@compute @workgroup_size(STRIP_WIDTH, STRIP_HEIGHT)
 fn finish(@builtin(global_invocation_id) id: vec3u) {
     let point = vec2f(id.xy) + 0.5;
     var stored = textureLoad(hdr, id.xy, 0);
