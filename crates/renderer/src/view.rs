@@ -40,6 +40,7 @@ shared! {
 }
 
 /// Splits a position into whole metres and the rest, so that the GPU can subtract two exactly.
+#[inline]
 pub fn split(position: DVec3) -> (IVec3, Vec3) {
     let whole = position.as_ivec3();
     (whole, (position - whole.as_dvec3()).as_vec3())

@@ -66,6 +66,7 @@ impl CasterRule {
         move |held, centre, radius| eyes.iter().map(|eye| self.bucket(eye, held, centre, radius)).min().unwrap_or(held)
     }
 
+    #[inline]
     fn bucket(&self, eye: &Eye, held: Bucket, centre: [f64; 3], radius: f32) -> Bucket {
         let offset = eye.offset_to(centre);
         let (remoteness, coarse, none) = match self.measure {

@@ -85,6 +85,13 @@ impl Cells {
         slots.map(|slot| (self.owners[slot as usize], slot))
     }
 
+    /// Brings these instances' rows into the cache. Slots are in spatial order, so each row is a miss of about 100 ns,
+    /// and misses overlap only in a loop as short as this.
+    pub fn prefetch(&self, ids: &[InstanceId]) {
+        let rows = ids.iter().filter_map(|&id| Some(&self.instances.rows()[self.slot(id)? as usize]));
+        std::hint::black_box(rows.fold(0, |any, row| any | row.x_axis.x.to_bits() | row.tint | row.id));
+    }
+
     /// The instance gets its slot in [`Self::arrange`].
     pub fn insert(&mut self, id: InstanceId, row: Instance, layer: Layer) {
         self.arrivals[layer as usize].push((id, row));

@@ -24,6 +24,9 @@ const REGROUP_TIME: f64 = 4.0;
 /// Radii in metres that divide the shadow tiers: grass and bushes, trees and houses, landmarks.
 const TIER_RADII: [f32; 2] = [2.0, 25.0];
 
+/// How many instances' rows are fetched from memory together.
+const PREFETCHED: usize = 64;
+
 /// Gives a mover its next bucket from its present one, its centre and its radius.
 pub type CasterRule<'a> = &'a dyn Fn(Bucket, [f64; 3], f32) -> Bucket;
 
@@ -78,8 +81,8 @@ pub struct Instances {
     pub mover_epoch: u32,
     /// Counts the frames in which a blended instance changed or may have changed slots.
     pub blended_epoch: u32,
-    /// This frame's movers, as they were before it.
-    moved: Vec<(InstanceId, Instance)>,
+    /// This frame's movers, whose slots are not final until they are arranged.
+    moved: Vec<(InstanceId, Motion)>,
     has_motion: bool,
     /// The still cells are what a fresh renderer would make of the scene.
     is_pristine: bool,
@@ -129,8 +132,21 @@ impl Instances {
         self.poses.remove(id, meshes);
     }
 
+    /// Applies changes. A removed handle must come before any that reuses its index, as it does when they are sorted.
+    pub fn follow(&mut self, changed: &[InstanceId], sources: &mut Sources) {
+        for batch in changed.chunks(PREFETCHED) {
+            self.cells.prefetch(batch);
+            for &id in batch {
+                match sources.scene.instance(id).filter(|instance| instance.visible) {
+                    Some(instance) => self.update(id, instance, sources),
+                    None => self.remove(id, sources.meshes),
+                }
+            }
+        }
+    }
+
     /// Takes in a visible instance that is new or has changed.
-    pub fn update(&mut self, id: InstanceId, instance: &scene::Instance, sources: &mut Sources) {
+    fn update(&mut self, id: InstanceId, instance: &scene::Instance, sources: &mut Sources) {
         let mut row = self.row(id, instance, sources);
         let clusters = sources.meshes.get(instance.mesh).cluster_count;
         let mut record = Record { flags: row.flags, clusters, bucket: Bucket::Full, last_moved: self.clock };
@@ -162,7 +178,7 @@ impl Instances {
             self.spoil_shadow(&row, layer);
         }
         if moved {
-            self.moved.push((id, old));
+            self.moved.push((id, motion(&old, &row)));
         }
         if layer == old_layer {
             self.cells.rewrite(slot, row);
@@ -263,9 +279,9 @@ impl Instances {
             self.has_motion = track_motion && !self.moved.is_empty();
             self.motions.clear();
         }
-        for (id, old) in self.moved.drain(..).filter(|_| track_motion) {
+        for (id, motion) in self.moved.drain(..).filter(|_| track_motion) {
             let Some(slot) = self.cells.slot(id) else { continue };
-            *self.motions.edit(slot) = motion(&old, &self.cells.instances.rows()[slot as usize]);
+            *self.motions.edit(slot) = motion;
         }
         self.cells.refit(meshes.shapes.rows());
         self.cells.instances.upload(gpu)?;
@@ -307,14 +323,20 @@ fn row(id: InstanceId, instance: &scene::Instance, mesh: &StoredMesh, material_f
         z_axis: axes.z_axis,
         flags,
         fraction,
-        tint: pack_rgb9e5(instance.tint),
+        tint: pack_usually(Vec3::ONE, instance.tint),
         whole,
-        emission: pack_rgb9e5(instance.emission),
+        emission: pack_usually(Vec3::ZERO, instance.emission),
         center,
         vertex_shift: 0,
         half_size,
         id: index_of(id) + 1,
     }
+}
+
+/// Packs a colour. The `usual` one is packed at compile time.
+#[inline(always)]
+fn pack_usually(usual: Vec3, color: Vec3) -> u32 {
+    if color == usual { pack_rgb9e5(usual) } else { pack_rgb9e5(color) }
 }
 
 #[inline]
@@ -336,6 +358,7 @@ fn apply_bucket(row: &mut Instance, held: Bucket, rule: CasterRule) -> Bucket {
     bucket
 }
 
+#[inline]
 fn motion(old: &Instance, new: &Instance) -> Motion {
     Motion {
         x_axis: old.x_axis,

@@ -121,19 +121,15 @@ impl GpuScene {
             changed.sort_unstable();
             changed.dedup();
         }
-        let visible = |id| scene.instance(id).filter(|instance| instance.visible);
         if self.any_waits() {
-            let must_wait = |id: &mut InstanceId| visible(*id).is_some_and(|instance| self.lacks_assets(instance));
+            let must_wait =
+                |id: &mut InstanceId| scene.instance(*id).is_some_and(|new| new.visible && self.lacks_assets(new));
             self.waiting = changed.extract_if(.., must_wait).collect();
         }
 
         let Self { meshes, materials, instances, .. } = self;
-        // Removals go first, since a new instance may have the index of one that is gone.
-        changed.iter().filter(|&&id| visible(id).is_none()).for_each(|&id| instances.remove(id, meshes));
         let mut sources = Sources { scene, meshes, materials, caster_rule };
-        for (id, instance) in changed.iter().filter_map(|&id| Some((id, visible(id)?))) {
-            instances.update(id, instance, &mut sources);
-        }
+        instances.follow(changed, &mut sources);
         match step {
             Step::RealTime(_) => instances.arrange(batching),
             Step::Settled => instances.settle(&sources, batching),
