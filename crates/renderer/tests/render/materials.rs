@@ -234,7 +234,10 @@ fn a_texture_of_any_size_fills_its_surface() {
         let pixels = RgbaImage::from_fn(width, height, |x, y| [ramp(x, width), ramp(y, height), 200, 255].into());
         let mut stage = swatch(shapes::quad(), |stage| {
             let image = stage.add_image(Image { pixels, ..Image::default() }).unwrap();
-            Material { base_color_texture: Some(Texture::new(image)), ..white() }
+            Material {
+                base_color_texture: Some(Texture { mipmaps: false, wrap: [Wrap::Clamp; 2], ..Texture::new(image) }),
+                ..white()
+            }
         });
         assert_traced(&mut rig, &mut stage, &format!("{width}×{height}"));
     }
