@@ -8,7 +8,7 @@ use glam::{DVec3, Vec3};
 use super::Subject;
 use super::survey::{Lamp, Survey};
 use super::tree::{Ball, Tree};
-use crate::{Alpha, Bounds, Instance, InstanceId, Mesh, MeshId, transform};
+use crate::{Alpha, Bounds, Instance, InstanceId, Material, Mesh, MeshId, transform};
 
 /// What blocks a light within this many metres is its fixture; farther off, it is a room.
 const FIXTURE_RADIUS: f64 = 0.6;
@@ -33,10 +33,7 @@ pub fn enclosed_lights(survey: &Survey) -> Vec<Subject> {
 fn fixture_round(lamp: &Lamp, survey: &Survey, triangles: &mut HashMap<MeshId, Triangles>) -> Option<InstanceId> {
     let scene = survey.scene;
     let near = Ball { radius: FIXTURE_RADIUS.min(lamp.reach.radius / 4.0), ..lamp.reach };
-    let is_solid = |instance: &Instance| {
-        instance.pose.is_none()
-            && scene.material(instance.material).is_some_and(|material| material.alpha == Alpha::Opaque)
-    };
+    let is_solid = |instance: &Instance| instance.pose.is_none() && scene.material(instance.material).is_some_and(blocks_light);
     let (mut blockers, mut escapes) = (Vec::new(), 0);
     for direction in beam(lamp) {
         let ray = Segment { from: near.center, along: direction * near.radius };
@@ -53,6 +50,16 @@ fn fixture_round(lamp: &Lamp, survey: &Survey, triangles: &mut HashMap<MeshId, T
     }
     blockers.sort_unstable();
     blockers.chunk_by(PartialEq::eq).max_by_key(|run| run.len()).map(|run| run[0])
+}
+
+/// Whether all of a surface casts a shadow, as a blended one does where it is at least half opaque.
+fn blocks_light(material: &Material) -> bool {
+    let cutoff = match material.alpha {
+        Alpha::Opaque => return true,
+        Alpha::Mask(cutoff) => cutoff,
+        Alpha::Blend => 0.5,
+    };
+    material.base_color_texture.is_none() && material.base_color.w >= cutoff
 }
 
 fn index_triangles(mesh: &Mesh) -> Triangles {

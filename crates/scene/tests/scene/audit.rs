@@ -56,6 +56,18 @@ fn a_light_in_its_bulb_comes_first_and_names_the_bulb() {
 }
 
 #[test]
+fn clear_glass_does_not_shut_a_light_in() {
+    let mut scene = Scene::default();
+    let (_, bulb) = add_cube(&mut scene, sized("bulb", DVec3::ZERO, 0.2));
+    add_lamp(&mut scene, "lamp", lamp(0.0));
+    for (coverage, is_shut_in) in [(0.2, false), (0.9, true)] {
+        let glaze = |glass: &mut Material| (glass.alpha, glass.base_color.w) = (Alpha::Blend, coverage);
+        scene.edit_material(scene.instance(bulb).unwrap().material, glaze).unwrap();
+        assert_eq!(finding(&scene, Kind::EnclosedLight).is_some(), is_shut_in);
+    }
+}
+
+#[test]
 fn an_open_shade_shuts_in_only_a_spot_that_faces_away_from_the_opening() {
     let mut scene = Scene::default();
     let open_at_the_back = Mesh { indices: cube().indices[6..].to_vec(), ..cube() };
