@@ -9,7 +9,7 @@ use super::container;
 use super::error::Result;
 use super::files::Files;
 use super::json::Root;
-use super::limits::{Allowance, GEOMETRY_BYTES, PIXEL_BYTES};
+use super::limits::{Allowance, GEOMETRY_EXPANSION, PIXEL_EXPANSION};
 use super::notes::Notes;
 
 /// Told the share of a stage that is done.
@@ -29,7 +29,7 @@ impl<'a> Document<'a> {
     pub fn open(bytes: &'a [u8], files: Files) -> Result<Self> {
         let notes = Notes::default();
         let (json, binary) = container::parse(bytes, &notes)?;
-        let (geometry, pixels) = (Allowance::new(GEOMETRY_BYTES), Allowance::new(PIXEL_BYTES));
+        let (geometry, pixels) = (Allowance::new(GEOMETRY_EXPANSION), Allowance::new(PIXEL_EXPANSION));
         let mut document = Self { json, files, buffers: Buffers::default(), notes, geometry, pixels };
         document.earn(bytes.len());
         document.buffers = Buffers::load(&document, binary)?;

@@ -16,12 +16,12 @@ pub const LIGHTS: usize = 1 << 20;
 pub const IMAGE_SIDE: u32 = 16_384;
 /// A longer name is cut to this many bytes.
 pub const NAME_BYTES: usize = 1024;
-/// How many bytes of geometry, instances and animation any file may unpack to, on top of [`EXPANSION`].
-pub const GEOMETRY_BYTES: u64 = 256 << 20;
-/// How many bytes of pixels any file may unpack to, on top of [`EXPANSION`].
-pub const PIXEL_BYTES: u64 = 1 << 30;
-/// How many more bytes of each a file may unpack to for every byte that it has.
-pub const EXPANSION: u64 = 256;
+/// How many bytes of geometry, and as many of pixels, even the smallest file may unpack to.
+pub const UNPACKED_BYTES: u64 = 256 << 20;
+/// How many more bytes of geometry, instances and animation a file may unpack to for every byte that it has.
+pub const GEOMETRY_EXPANSION: u64 = 256;
+/// The same for pixels. It is about what deflate makes of an image of one colour.
+pub const PIXEL_EXPANSION: u64 = 1024;
 
 pub(super) fn check_count(count: usize, limit: usize, what: &str) -> Result<()> {
     if count <= limit {
@@ -32,26 +32,29 @@ pub(super) fn check_count(count: usize, limit: usize, what: &str) -> Result<()> 
 }
 
 /// Memory that loading may still take. It stops a small file from naming the same bytes, or zeros, without end.
-pub(super) struct Allowance(AtomicU64);
+pub(super) struct Allowance {
+    left: AtomicU64,
+    expansion: u64,
+}
 
 impl Allowance {
-    pub fn new(bytes: u64) -> Self {
-        Self(AtomicU64::new(bytes))
+    pub fn new(expansion: u64) -> Self {
+        Self { left: AtomicU64::new(UNPACKED_BYTES), expansion }
     }
 
     /// Makes room for what this many bytes of input may unpack to.
     pub fn earn(&self, input_bytes: usize) {
-        self.0.fetch_add(input_bytes as u64 * EXPANSION, Relaxed);
+        self.left.fetch_add(input_bytes as u64 * self.expansion, Relaxed);
     }
 
     pub fn left(&self) -> u64 {
-        self.0.load(Relaxed)
+        self.left.load(Relaxed)
     }
 
     /// Takes room for `count` things of `size` bytes.
     pub fn spend(&self, count: usize, size: usize, what: &str) -> Result<()> {
         let bytes = (count as u64).saturating_mul(size as u64);
-        let spent = self.0.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(bytes));
+        let spent = self.left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(bytes));
         spent.map(drop).map_err(|_| {
             LoadError::too_large(format!("with these {count} {what}, the file unpacks to far more than it can hold"))
         })

@@ -112,13 +112,31 @@ fn nodes_nest_up_to_the_limit() {
     assert_eq!([limits::NODE_DEPTH, limits::NODE_DEPTH + 1].map(chain), [Ok(1), Err(LoadErrorKind::TooLarge)]);
 }
 
+/// A tiny JPEG whose header claims a square of this side.
+fn boastful_jpeg(side: u16) -> Vec<u8> {
+    let mut jpeg = swatch([9; 4], ImageFormat::Jpeg);
+    let frame = jpeg.windows(2).position(|marker| marker == [0xFF, 0xC0]).unwrap();
+    jpeg[frame + 5..frame + 9].copy_from_slice([side.to_be_bytes(); 2].as_flattened());
+    jpeg
+}
+
+#[test]
+fn tiny_images_cannot_add_up_to_much_memory() {
+    let (mut file, jpeg) = (File::square(), boastful_jpeg(4096));
+    for slot in ["normalTexture", "occlusionTexture", "emissiveTexture"] {
+        file.json["materials"][0][slot] = file.texture(&jpeg);
+    }
+    for slot in ["baseColorTexture", "metallicRoughnessTexture"] {
+        file.json["materials"][0]["pbrMetallicRoughness"][slot] = file.texture(&jpeg);
+    }
+    let error = file.try_load().unwrap_err();
+    assert_eq!((error.kind, error.element.as_str()), (LoadErrorKind::TooLarge, "images[4]"));
+}
+
 #[test]
 fn a_tiny_image_cannot_claim_a_huge_size() {
-    for (side, cause) in [(16_000_u16, "claims 16000x16000 pixels"), (60_000, "images[0]")] {
-        let mut jpeg = swatch([9; 4], ImageFormat::Jpeg);
-        let frame = jpeg.windows(2).position(|marker| marker == [0xFF, 0xC0]).unwrap();
-        jpeg[frame + 5..frame + 9].copy_from_slice([side.to_be_bytes(); 2].as_flattened());
-        assert_mentions(&textured(&jpeg).try_load().unwrap_err().to_string(), &["images[0]", cause]);
+    for (side, cause) in [(16_000, "claims 16000x16000 pixels"), (60_000, "images[0]")] {
+        assert_mentions(&textured(&boastful_jpeg(side)).try_load().unwrap_err().to_string(), &["images[0]", cause]);
     }
     let png = swatch([9; 4], ImageFormat::Png);
     assert_mentions(&textured(&png[..50]).try_load().unwrap_err().to_string(), &["images[0]", "damaged"]);
