@@ -17,7 +17,7 @@ impl Viewpoint {
     /// The scene's first camera, else one that frames the scene as it is now.
     pub fn default_for(scene: &Scene, aspect: f32) -> Self {
         let first = scene.cameras().next();
-        first.map_or_else(|| Self::Fixed(Camera::framing(scene.bounds(), aspect)), |(id, _)| Self::Scene(id))
+        first.map_or_else(|| Self::Fixed(Camera::framing(scene.subject_bounds(), aspect)), |(id, _)| Self::Scene(id))
     }
 
     pub fn named(scene: &Scene, name: &str) -> Result<Self> {

@@ -52,8 +52,21 @@ impl Scene {
 
     /// The box round every visible instance, as it stands now. It takes time in proportion to their number.
     pub fn bounds(&self) -> Bounds {
-        let visible = self.instances().filter(|(_, instance)| instance.visible);
-        visible.map(|(_, instance)| self.world_bounds(instance)).fold(Bounds::EMPTY, Bounds::union)
+        self.visible_boxes().fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    /// The box worth framing: [`Self::bounds`], less any ground or sea that dwarfs what stands on it.
+    pub fn subject_bounds(&self) -> Bounds {
+        /// A level plane is a backdrop if it is this many times as long as everything that is not level.
+        const DWARFING: f64 = 8.0;
+        let is_level = |bounds: &Bounds| bounds.size().y <= bounds.size().max_element() * 1e-3;
+        let standing = self.visible_boxes().filter(|bounds| !is_level(bounds)).fold(Bounds::EMPTY, Bounds::union);
+        let longest = if standing.is_empty() { f64::INFINITY } else { standing.size().max_element() * DWARFING };
+        self.visible_boxes().filter(|bounds| bounds.size().max_element() <= longest).fold(standing, Bounds::union)
+    }
+
+    fn visible_boxes(&self) -> impl Iterator<Item = Bounds> {
+        self.instances().filter(|(_, instance)| instance.visible).map(|(_, instance)| self.world_bounds(instance))
     }
 }
 

@@ -193,3 +193,15 @@ fn a_framing_camera_sees_every_corner() {
         }
     }
 }
+
+#[test]
+fn only_a_ground_that_dwarfs_the_rest_is_left_out_of_the_subject() {
+    for (ground, has_house, framed) in [(5.0, true, 5.0), (2000.0, true, 1.0), (2000.0, false, 2000.0)] {
+        let mut scene = Scene::default();
+        add(&mut scene, cube(), DAffine3::from_scale(DVec3::new(ground, 0.001, ground)));
+        if has_house {
+            add(&mut scene, cube(), DAffine3::IDENTITY);
+        }
+        assert_eq!((scene.bounds().size().x, scene.subject_bounds().size().x), (ground, framed));
+    }
+}
