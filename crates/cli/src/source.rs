@@ -21,8 +21,12 @@ impl SourceOptions {
             }
             None => {
                 let progress = Arc::new(progress);
-                let options =
-                    LoadOptions { root: self.root.clone(), scene: self.scene_index, progress: Some(progress) };
+                let options = LoadOptions {
+                    root: self.root.clone(),
+                    scene: self.scene_index,
+                    progress: Some(progress),
+                    ..LoadOptions::default()
+                };
                 return Ok(gltf::load(scene, &options)?);
             }
         };

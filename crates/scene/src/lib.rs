@@ -19,6 +19,7 @@
 
 pub mod audit;
 pub mod gltf;
+pub mod topology;
 
 mod bounds;
 mod camera;
@@ -30,6 +31,7 @@ mod instance;
 mod light;
 mod material;
 mod mesh;
+mod pieces;
 mod scene;
 mod tangents;
 mod transform;

@@ -119,32 +119,41 @@ impl Mesh {
 
     /// Gives each corner of each triangle a vertex of its own.
     fn unweld(&mut self) {
-        let corners = std::mem::take(&mut self.indices);
-        self.select_vertices(&corners);
-        self.indices = (0..corners.len() as u32).collect();
+        *self = self.reindexed(&self.indices, (0..self.indices.len() as u32).collect());
     }
 
-    /// Makes vertex `i` a copy of the old vertex `sources[i]`, in every attribute.
-    pub(crate) fn select_vertices(&mut self, sources: &[u32]) {
-        fn select<T: Copy>(values: &mut Vec<T>, sources: &[u32]) {
-            if !values.is_empty() {
-                *values = sources.iter().map(|&source| values[source as usize]).collect();
-            }
+    /// A mesh with these indices, whose vertex `i` is this one's vertex `sources[i]`.
+    pub(crate) fn reindexed(&self, sources: &[u32], indices: Vec<u32>) -> Self {
+        fn select<T: Copy>(values: &[T], sources: &[u32]) -> Vec<T> {
+            if values.is_empty() { Vec::new() } else { sources.iter().map(|&source| values[source as usize]).collect() }
         }
-        select(&mut self.positions, sources);
-        select(&mut self.normals, sources);
-        select(&mut self.tangents, sources);
-        select(&mut self.uvs[0], sources);
-        select(&mut self.uvs[1], sources);
-        select(&mut self.colors, sources);
-        select(&mut self.joints, sources);
-        select(&mut self.weights, sources);
-        for target in &mut self.morph_targets {
-            select(&mut target.positions, sources);
-            select(&mut target.normals, sources);
-            select(&mut target.tangents, sources);
+        let morph_target = |target: &MorphTarget| MorphTarget {
+            positions: select(&target.positions, sources),
+            normals: select(&target.normals, sources),
+            tangents: select(&target.tangents, sources),
+        };
+        Self {
+            name: self.name.clone(),
+            positions: select(&self.positions, sources),
+            normals: select(&self.normals, sources),
+            tangents: select(&self.tangents, sources),
+            uvs: self.uvs.each_ref().map(|uvs| select(uvs, sources)),
+            colors: select(&self.colors, sources),
+            joints: select(&self.joints, sources),
+            weights: select(&self.weights, sources),
+            morph_targets: self.morph_targets.iter().map(morph_target).collect(),
+            indices,
         }
     }
+}
+
+/// Renumbers indices so that none is skipped, and returns the old index of each new one.
+pub(crate) fn compact(indices: &mut [u32]) -> Vec<u32> {
+    let mut used = indices.to_vec();
+    used.sort_unstable();
+    used.dedup();
+    indices.iter_mut().for_each(|index| *index = used.partition_point(|other| other < index) as u32);
+    used
 }
 
 /// For each corner, the normal of its triangle.

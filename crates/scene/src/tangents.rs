@@ -28,8 +28,8 @@ impl Mesh {
                 sources.len() as u32 - 1
             });
         }
-        self.select_vertices(&sources);
-        self.tangents = tangents;
+        let indices = std::mem::take(&mut self.indices);
+        *self = Self { tangents, ..self.reindexed(&sources, indices) };
         Ok(())
     }
 }

@@ -11,7 +11,8 @@ use super::draco::Draco;
 use super::error::{Context, LoadError, Result, ensure};
 use super::json::{self, Element, Integer, Label};
 use super::materials::{Look, Looks};
-use crate::{Aabb, MaterialId, Mesh, MeshId, MorphTarget, Scene};
+use crate::mesh::compact;
+use crate::{Aabb, MaterialId, Mesh, MeshId, MorphTarget, Scene, pieces};
 
 const TRIANGLES: usize = 4;
 const TRIANGLE_STRIP: usize = 5;
@@ -19,7 +20,7 @@ const TRIANGLE_FAN: usize = 6;
 /// About what MikkTSpace holds for each corner while it works.
 const TANGENT_WORKING_BYTES: usize = 96;
 
-/// A primitive, in the scene.
+/// A primitive, or a piece of a huge one, in the scene.
 #[derive(Clone, Copy)]
 pub struct Part {
     pub mesh: MeshId,
@@ -27,9 +28,12 @@ pub struct Part {
 }
 
 /// Loads the meshes at the indices `used`, and returns the parts of every mesh of the file.
+///
+/// Those for which `may_split` holds are taken apart if they are huge.
 pub fn load(
     document: &Document,
     used: &[usize],
+    may_split: impl Fn(usize) -> bool + Sync,
     looks: &Looks,
     scene: &mut Scene,
     progress: Progress,
@@ -41,14 +45,19 @@ pub fn load(
     };
     let primitives: Vec<_> = used.iter().flat_map(primitives_of).collect();
     let loaded = in_parallel(&primitives, progress, |&(label, number, primitive)| {
-        load_primitive(document, label, primitive, looks.of(primitive))
-            .at(format_args!("{label}: primitives[{number}]"))
+        let mesh = load_primitive(document, label, primitive, looks.of(primitive));
+        Ok(match mesh.at(format_args!("{label}: primitives[{number}]"))? {
+            Some(mesh) if may_split(label.index) => pieces::split(mesh),
+            whole => Vec::from_iter(whole),
+        })
     })?;
 
     let mut parts = vec![Vec::new(); meshes.len()];
-    for ((label, _, primitive), mesh) in primitives.into_iter().zip(loaded) {
-        let Some(mesh) = mesh else { continue };
-        parts[label.index].push(Part { mesh: scene.add_mesh(mesh).at(label)?, material: looks.of(primitive).material });
+    for ((label, _, primitive), pieces) in primitives.into_iter().zip(loaded) {
+        let material = looks.of(primitive).material;
+        for mesh in pieces {
+            parts[label.index].push(Part { mesh: scene.add_mesh(mesh).at(label)?, material });
+        }
     }
     Ok(parts)
 }
@@ -122,11 +131,7 @@ impl<'a> Reader<'a> {
     /// Some exporters give every primitive the whole file's vertices, and reading all for each would be quadratic.
     fn skip_unused_vertices(&mut self, indices: &mut [u32]) {
         if self.count > indices.len() {
-            let mut used = indices.to_vec();
-            used.sort_unstable();
-            used.dedup();
-            indices.iter_mut().for_each(|index| *index = used.partition_point(|other| other < index) as u32);
-            self.used = Some(used);
+            self.used = Some(compact(indices));
         }
     }
 

@@ -44,6 +44,7 @@ use crate::Scene;
 use document::Document;
 use error::Result;
 use files::Files;
+use tree::{Tree, Use};
 
 /// How to load a file.
 #[derive(Clone, Default)]
@@ -52,6 +53,8 @@ pub struct LoadOptions {
     pub root: Option<PathBuf>,
     /// Which of the file's scenes to load, instead of its default one.
     pub scene: Option<usize>,
+    /// Leaves a huge mesh of many objects as one instance, though it is then culled and simplified as one.
+    pub keep_meshes_whole: bool,
     /// Called, from any thread, with the share of the work that is done, from 0 to 1.
     pub progress: Option<Arc<dyn Fn(f32) + Send + Sync>>,
 }
@@ -85,12 +88,15 @@ fn build(bytes: &[u8], files: Files, options: &LoadOptions) -> Result<Loaded> {
         move |share: f32| options.progress.iter().for_each(|progress| progress(from + (to - from) * share))
     };
     let document = Document::open(bytes, files)?;
-    let tree = tree::Tree::of(&document, options.scene)?;
-    let used = tree.meshes(&document)?;
+    let tree = Tree::of(&document, options.scene)?;
+    let uses = tree.mesh_uses(&document)?;
+    let used: Vec<_> = (0..uses.len()).filter(|&mesh| uses[mesh] != Use::Never).collect();
+    // Splitting a mesh that is used often would multiply its instances.
+    let may_split = |mesh: usize| uses[mesh] == Use::Once && !options.keep_meshes_whole;
 
     let mut scene = Scene::default();
     let materials = materials::load(&document, &used, &mut scene, &report(0.15, 0.55))?;
-    let meshes = meshes::load(&document, &used, &materials, &mut scene, &report(0.55, 0.85))?;
+    let meshes = meshes::load(&document, &used, may_split, &materials, &mut scene, &report(0.55, 0.85))?;
     let handles = nodes::load(&document, &tree, &meshes, &mut scene)?;
     animations::load(&document, &handles, &mut scene)?;
     notes::note_what_is_missing(&document, &scene);

@@ -208,7 +208,7 @@ impl json::Node {
         self.extensions.as_ref()?.punctual.light
     }
 
-    fn instancing(&self) -> Option<&json::Attributes> {
+    pub fn instancing(&self) -> Option<&json::Attributes> {
         Some(&self.extensions.as_ref()?.instancing.attributes).filter(|attributes| !attributes.is_empty())
     }
 }

@@ -5,6 +5,13 @@ use super::error::{Context, LoadError, LoadErrorKind, Result};
 use super::json::{Element, Integer, Node, Root, find};
 use super::limits::{NODE_DEPTH, check_count};
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Use {
+    Never,
+    Once,
+    Often,
+}
+
 pub struct Tree {
     /// Of every node of the file.
     pub parents: Vec<Option<usize>>,
@@ -40,17 +47,18 @@ impl Tree {
         Ok(Self { parents, order })
     }
 
-    /// The indices of the meshes that the scene uses, in order.
-    pub fn meshes(&self, document: &Document) -> Result<Vec<usize>> {
+    /// How often the scene uses each of the file's meshes.
+    pub fn mesh_uses(&self, document: &Document) -> Result<Vec<Use>> {
         let json = &document.json;
-        let mut used = vec![false; json.meshes.len()];
+        let mut uses = vec![Use::Never; json.meshes.len()];
         for &index in &self.order {
             if let Some(mesh) = json.nodes[index].mesh {
                 find(&json.meshes, mesh).at(json.nodes[index].label(index))?;
-                used[mesh.0] = true;
+                let is_only_use = uses[mesh.0] == Use::Never && json.nodes[index].instancing().is_none();
+                uses[mesh.0] = if is_only_use { Use::Once } else { Use::Often };
             }
         }
-        Ok((0..used.len()).filter(|&index| used[index]).collect())
+        Ok(uses)
     }
 }
 

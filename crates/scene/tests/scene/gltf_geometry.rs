@@ -147,3 +147,33 @@ fn progress_ends_at_one() {
     let shares: Vec<f32> = shares.iter().collect();
     assert!(shares.is_sorted() && shares[0] >= 0.0 && shares.last() == Some(&1.0), "{shares:?}");
 }
+
+#[test]
+fn a_town_joined_into_one_mesh_is_taken_apart_between_its_objects() {
+    const U32: u32 = 5125;
+    const SIDE: u32 = 363;
+    // Squares two metres apart, whose two triangles share positions but no vertex.
+    let origin = |square: u32| Vec3::new((square % SIDE) as f32, (square / SIDE) as f32, 0.0) * 2.0;
+    let corners = |square| [0, 1, 2, 0, 2, 3].map(|corner| (origin(square) + Vec3::from(CORNERS[corner])).to_array());
+    let positions: Vec<_> = (0..SIDE * SIDE).flat_map(corners).collect();
+    let indices: Vec<_> = (0..positions.len() as u32).map(|index| [index]).collect();
+    let mut file = File::square();
+    file.attribute("POSITION", F32, &positions);
+    file.primitive()["indices"] = file.accessor(U32, &indices).into();
+
+    let split = file.load().scene;
+    let mut triangles = Vec::new();
+    for (_, piece) in split.instances() {
+        assert!(split.world_bounds(piece).size().max_element() < 100.0);
+        let own: Vec<_> = split.mesh(piece.mesh).unwrap().triangles().collect();
+        assert!(own.chunks(2).all(|halves| halves[0][0] == halves[1][0]), "a square is cut");
+        triangles.extend(own.iter().map(|corners| corners.map(|corner| corner.to_array())));
+    }
+    triangles.sort_by_key(|[first, ..]| (first[1] as u32, first[0] as u32));
+    assert!(triangles.as_flattened() == positions);
+
+    let options = LoadOptions { keep_meshes_whole: true, ..LoadOptions::default() };
+    assert_eq!(gltf::load_bytes(&file.glb(), &options).unwrap().scene.instances().len(), 1);
+    file.root(json!({"mesh": 0}));
+    assert_eq!(file.load().scene.instances().len(), 2);
+}
