@@ -38,6 +38,13 @@ def moving_lights(rng: Rng, blocks: int) -> Document:
     return doc
 
 
+def without_ranges(rng: Rng, blocks: int) -> Document:
+    doc = street(rng, blocks, TIMES)
+    for light in doc.lights:
+        del light["range"]
+    return doc
+
+
 def with_cut(doc: Document, to: list[float]) -> Document:
     """The walk jumps aside at 2.3 s."""
     walker = next(index for index, node in enumerate(doc.json["nodes"]) if node["name"] == "walk")
@@ -102,6 +109,7 @@ EXTREMES: dict[str, Callable[[Rng, int], Document]] = {
     "forest-cut": lambda rng, blocks: with_cut(forest(rng, blocks, TIMES), [20, 8, -90]),
     "sweeping-sun": sweeping_sun,
     "moving-lights": moving_lights,
+    "no-ranges": without_ranges,
     "walkers": walkers,
     "lights-on-one-spot": lights_on_one_spot,
     "textured-meshes": textured_meshes,

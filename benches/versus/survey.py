@@ -16,6 +16,7 @@ FLIGHTS = {  # a scene of extremes.py, and its small and large size
     "forest-cut": (2, 8),
     "sweeping-sun": (2, 8),
     "moving-lights": (2, 8),
+    "no-ranges": (2, 8),
     "walkers": (500, 5000),
     "lights-on-one-spot": (100, 1000),
     "textured-meshes": (500, 5000),

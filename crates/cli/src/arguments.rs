@@ -236,7 +236,7 @@ pub struct SourceOptions {
 #[derive(Args)]
 #[command(next_help_heading = "Settings")]
 pub struct SettingsOptions {
-    /// Start from a preset: direct or reference-rule (repeats)
+    /// Start from a preset: blender, direct or reference-rule (repeats)
     #[arg(long, value_name = "NAME")]
     pub preset: Vec<String>,
     /// Then read settings from a file (repeats)

@@ -32,7 +32,7 @@ pub fn run(arguments: &AuditArguments) -> Result<()> {
 
 /// The audit judges the reach of lights as a renderer with `settings` does.
 pub fn options(settings: &Settings) -> audit::Options {
-    audit::Options { cutoff_lux: (settings.lights.cutoff / settings.lights.scale).min(f32::MAX), ..Default::default() }
+    audit::Options { cutoff_lux: settings.lights.cutoff, light_scale: settings.lights.scale, ..Default::default() }
 }
 
 pub fn cost(finding: &Finding) -> String {

@@ -9,6 +9,8 @@ use crate::{SceneError, transform};
 
 /// The most that an intensity or a colour may be, so that their product is finite.
 pub(crate) const BRIGHTEST: f32 = 1e18;
+/// A light without a range reaches at least as far as one of this many candela.
+const DIMMEST_FOR_REACH: f32 = 40.0;
 
 /// Where a light shines.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -104,16 +106,20 @@ impl Light {
 
     /// How far it shines, in metres: its range, or else the distance at which it gives only `cutoff_lux`.
     ///
-    /// Illuminance is E = I / d² on a surface that faces the light, so d = sqrt(I / E).
+    /// Illuminance is E = I / d² on a surface that faces the light, so d = sqrt(I / E). A light of less than
+    /// 40 cd reaches as far as one of 40: it may be all that lights its scene, as with glTF's default of 1 cd, and
+    /// the picture is then exposed for far less than the cutoff.
     ///
     /// ```
     /// # use lamplighter_scene::Light;
-    /// assert_eq!(Light::point(glam::DVec3::ZERO, 100.0).reach(0.25), 20.0);
+    /// assert_eq!(Light::point(glam::DVec3::ZERO, 160.0).reach(0.1), 40.0);
+    /// assert_eq!(Light::point(glam::DVec3::ZERO, 1.0).reach(0.1), 20.0);
     /// ```
     pub fn reach(&self, cutoff_lux: f32) -> f32 {
+        let candela = (self.intensity * self.color.max_element()).max(DIMMEST_FOR_REACH);
         match self.kind {
             LightKind::Directional => f32::INFINITY,
-            _ => self.range.unwrap_or_else(|| (self.intensity * self.color.max_element() / cutoff_lux).sqrt()),
+            _ => self.range.unwrap_or_else(|| (candela / cutoff_lux).sqrt()),
         }
     }
 

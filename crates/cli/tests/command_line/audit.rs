@@ -122,7 +122,7 @@ fn merged_lights_are_fewer_and_look_the_same() {
 #[test]
 fn a_short_range_keeps_a_light_out_of_other_places() {
     for (kind, range) in [(Kind::NoRange, None), (Kind::ExcessRange, Some(500.0))] {
-        let behind_the_camera = Light { range, intensity: 100.0, ..lamp(0.0, 30.0) };
+        let behind_the_camera = Light { range, intensity: 200.0, ..lamp(0.0, 30.0) };
         let (before, after) =
             remedied(floor_under([behind_the_camera]), kind, edit_light(|light| light.range = Some(10.0)));
         assert_eq!((before.counters.lights_visible, after.counters.lights_visible), (1, 0), "{kind:?}");

@@ -86,7 +86,7 @@ key::declare_settings! {
         /// Shades each pixel with only the lights that can reach it.
         binning: bool = true;
         /// Illuminance in lux at which a light with no range ends. Lower reaches further and costs more.
-        cutoff: f32 = 0.05, in 0.000_01..=1000.0;
+        cutoff: f32 = 0.1, in 0.000_01..=1000.0;
         /// Multiplies the emission of every material.
         emission_scale: f32 = 1.0, in 0.0..=1_000_000.0;
         /// Multiplies the intensity of every light.

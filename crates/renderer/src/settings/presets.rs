@@ -16,6 +16,16 @@ pub struct Preset {
 /// Every preset.
 pub static PRESETS: &[Preset] = &[
     Preset {
+        name: "blender",
+        help: "Shows a Blender export as bright as Blender does. Its exporter scales lights, but not emission.",
+        values: &[
+            // White is 683 cd/m², which Blender shows as 1.
+            ("exposure", "9.15"),
+            ("lights.cutoff", "2"),
+            ("lights.emission_scale", "683"),
+        ],
+    },
+    Preset {
         name: "direct",
         help: "Direct light only, for comparing with a ray tracer.",
         values: &[

@@ -17,6 +17,11 @@ const EVEN_SHARE: f32 = 0.65;
 /// The near plane in metres, and its largest share of a short reach.
 const NEAR: f32 = 0.01;
 const NEAR_SHARE: f32 = 0.002;
+/// A light without a range is ranked by this share of its reach, which is about the range that an author would give
+/// it. Ranked by its faint fringe, every lamp in a town would fill the screen, and take tiles from the near ones.
+const BRIGHT_SHARE: f32 = 0.2;
+/// But within this many metres it may be the main light, however faint, and its shadows must stay sharp.
+const NEIGHBOURHOOD: f32 = 16.0;
 
 /// What a light's maps depend on besides its row.
 #[derive(Clone, Copy, Default)]
@@ -139,7 +144,7 @@ fn aim(atlas: &mut ShadowAtlas, index: u32, light: &Light, grant: &Grant, shows_
 fn describe(light: &scene::Light, reach: f32) -> significance::Light {
     significance::Light {
         position: light.position.to_array(),
-        range: reach,
+        range: if light.range.is_some() { reach } else { (reach * BRIGHT_SHARE).max(reach.min(NEIGHBOURHOOD)) },
         shape: match light.kind {
             LightKind::Spot { outer, .. } => {
                 significance::Shape::Spot { direction: light.direction().to_array(), outer_angle: outer }

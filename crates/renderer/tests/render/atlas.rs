@@ -57,6 +57,22 @@ fn near_lights_take_tiles_from_far_ones_on_a_walk_and_after_a_cut() {
 }
 
 #[test]
+fn a_light_without_range_gets_tiles_by_the_bright_part_of_its_reach() {
+    let (mut stage, lights) = Stage::lamp_row(24);
+    let mut rig = Rig::new([128, 96], "shadows.resolution=1");
+    // 1,000 cd reach 100 m.
+    let [far_reaching, without_range] = [Some(100.0), None].map(|range| {
+        for &id in &lights {
+            stage.edit_light(id, |light| (light.range, light.intensity) = (range, 1000.0)).unwrap();
+        }
+        rig.settled(&mut stage, &above(0.0));
+        tile_sizes(&mut rig, &[lights[0], lights[8]])
+    });
+    let is_thriftier = without_range[0] >= far_reaching[0] && without_range[1] < far_reaching[1];
+    assert!(is_thriftier, "{without_range:?} texels against {far_reaching:?}");
+}
+
+#[test]
 fn no_light_reads_a_tile_that_is_anothers_or_not_yet_drawn() {
     let (mut stage, mut lights) = Stage::lamp_row(12);
     let mut rig = Rig::new([160, 64], "shadows.atlas_size=256 shadows.budget=0.02");

@@ -99,13 +99,21 @@ fn a_light_without_range_falls_off_by_inverse_square_and_casts_as_well() {
 #[test]
 fn a_light_without_range_ends_with_no_visible_edge() {
     let mut stage = Stage::with_floor(200.0);
-    stage.light(Light::point(DVec3::new(0.0, 10.0, 0.0), 100.0));
+    stage.light(Light::point(DVec3::new(0.0, 10.0, 0.0), 200.0));
     let mut rig = Rig::new([201, 1], "");
     let cutoff = rig.renderer().settings().lights.cutoff * LUMINANCE_PER_LUX;
     let levels: Vec<_> = rig.settled(&mut stage, &overhead(0.0, 0.0, 0.5)).levels().collect();
     let last_lit = levels.iter().rposition(|&level| level > 0.0).unwrap();
-    assert!((180..200).contains(&last_lit), "100 cd gives 0.05 lux at 45 m, but ends at pixel {last_lit}");
+    assert!((180..200).contains(&last_lit), "200 cd gives 0.1 lux at 45 m, but ends at pixel {last_lit}");
     assert!(levels[last_lit] < 0.02 * cutoff);
+}
+
+#[test]
+fn a_dim_light_without_range_still_lights_its_scene() {
+    let mut stage = Stage::with_floor(20.0);
+    stage.light(Light::point(DVec3::new(0.0, 5.0, 0.0), 1.0));
+    let below = Rig::new([33, 33], "").settled(&mut stage, &overhead(0.0, 0.0, 1.0)).at([0.0; 3]);
+    assert!((below / (LUMINANCE_PER_LUX / 25.0) - 1.0).abs() < 0.02, "{below} cd/m²");
 }
 
 #[test]
@@ -116,9 +124,9 @@ fn a_thousand_lights_without_range_cost_only_those_that_reach() {
         let kind = if index % 2 == 0 { LightKind::Point } else { LightKind::Spot { inner: 0.0, outer: 1.0 } };
         stage.light(Light { kind, ..Light::spot(position, Vec3::NEG_Y, 5.0, 1.0) });
     }
-    let mut rig = Rig::new([64, 64], "");
+    let mut rig = Rig::new([64, 64], "lights.cutoff=0.4");
     assert!(rig.settled(&mut stage, &overhead(0.0, 0.0, 10.0)).at([0.0; 3]) > LUMINANCE_PER_LUX);
-    // 5 cd reaches 10 m.
+    // Each reaches 10 m.
     assert!((1..=16).contains(&rig.counters().lights_visible), "{:?}", rig.counters());
 }
 

@@ -33,7 +33,8 @@ pub fn enclosed_lights(survey: &Survey) -> Vec<Subject> {
 fn fixture_round(lamp: &Lamp, survey: &Survey, triangles: &mut HashMap<MeshId, Triangles>) -> Option<InstanceId> {
     let scene = survey.scene;
     let near = Ball { radius: FIXTURE_RADIUS.min(lamp.reach.radius / 4.0), ..lamp.reach };
-    let is_solid = |instance: &Instance| instance.pose.is_none() && scene.material(instance.material).is_some_and(blocks_light);
+    let is_solid =
+        |instance: &Instance| instance.pose.is_none() && scene.material(instance.material).is_some_and(blocks_light);
     let (mut blockers, mut escapes) = (Vec::new(), 0);
     for direction in beam(lamp) {
         let ray = Segment { from: near.center, along: direction * near.radius };

@@ -3,7 +3,6 @@
 use super::Subject;
 use super::survey::{Lamp, Survey};
 use super::tree::Ball;
-use crate::Light;
 
 /// A range this many times the visible reach covers eight times the volume.
 const EXCESS: f64 = 2.0;
@@ -20,7 +19,7 @@ pub fn without_range(survey: &Survey) -> Vec<Subject> {
 
 pub fn with_excess_range(survey: &Survey) -> Vec<Subject> {
     let subject = |lamp: &Lamp| {
-        let visible = f64::from(Light { range: None, ..*lamp.light }.reach(survey.options.cutoff_lux));
+        let visible = f64::from(survey.options.visible_reach(lamp.light));
         (lamp.reach.radius > EXCESS * visible).then(|| {
             let wasted =
                 survey.casters.count(lamp.reach) - survey.casters.count(Ball { radius: visible, ..lamp.reach });

@@ -21,13 +21,15 @@ mod tree;
 
 pub use finding::{Cost, Finding, Kind, Severity, Subject};
 
-use crate::Scene;
+use crate::{Light, Scene};
 
 /// What the audit assumes of the renderer, and where it draws its lines.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Options {
     /// The illuminance in lux below which light is not seen. A light without a range ends there.
     pub cutoff_lux: f32,
+    /// What the intensity of every light is multiplied by.
+    pub light_scale: f32,
     /// How many lights on one point are too many.
     pub crowded_lights: usize,
     /// The length in metres below which a caster is tiny.
@@ -36,7 +38,15 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { cutoff_lux: 0.05, crowded_lights: 32, tiny_caster: 0.1 }
+        Self { cutoff_lux: 0.1, light_scale: 1.0, crowded_lights: 32, tiny_caster: 0.1 }
+    }
+}
+
+impl Options {
+    /// How far a light can be seen to shine, in metres, whatever its range.
+    fn visible_reach(&self, light: &Light) -> f32 {
+        let intensity = light.intensity * self.light_scale;
+        Light { range: None, intensity, ..*light }.reach(self.cutoff_lux)
     }
 }
 

@@ -28,7 +28,7 @@ impl<'a> Survey<'a> {
         let lamp = |(id, light): (LightId, &'a Light)| Lamp {
             id,
             light,
-            reach: Ball { center: light.position, radius: light.reach(options.cutoff_lux).into() },
+            reach: Ball { center: light.position, radius: light.range.unwrap_or(options.visible_reach(light)).into() },
         };
         let lamps: Vec<_> = scene.lights().filter(|(_, light)| shines(light)).map(lamp).collect();
         let lamps_by_reach = lamps.iter().map(|lamp| lamp.reach.bounds()).zip(0..).collect();

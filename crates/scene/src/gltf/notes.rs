@@ -52,16 +52,20 @@ impl Notes {
     }
 }
 
-/// Explains a scene that will come out empty or unlit.
+/// Explains a scene that will come out empty, unlit, or with its signs dark.
 pub(super) fn note_what_is_missing(document: &Document, scene: &Scene) {
     if scene.instances().len() == 0 {
         document.notes.add("the scene has no triangles to draw");
     }
-    let generator = document.json.asset.generator.as_deref().unwrap_or_default();
-    if scene.lights().len() == 0 && generator.contains("Blender") {
+    if !document.json.asset.generator.as_deref().unwrap_or_default().contains("Blender") {
+        return;
+    }
+    if scene.lights().len() == 0 {
         document.notes.add(
             "this Blender export has no lights. If the .blend has some, tick Punctual Lights, Cameras and Custom \
              Properties under Include in the glTF exporter; area lights are never exported, so make them spots",
         );
+    } else if scene.materials().any(|(_, material)| material.emission.max_element() > 0.0) {
+        document.notes.add("Blender scales lights by 683 but not emission, which looks dark without --preset blender");
     }
 }

@@ -102,13 +102,13 @@ fn ranges_are_costed_in_casters() {
     for x in [3.0, 30.0, 300.0, 400.0] {
         add_cube(&mut scene, Node::new("box", DVec3::X * x));
     }
-    // 100 cd fade to 0.05 lux at 44.7 m.
+    // 100 cd fade to 0.1 lux at 31.6 m.
     let ids = [None, Some(1000.0)].map(|range| add_lamp(&mut scene, "lamp", Light { range, ..lamp(0.0) }));
     assert_eq!(finding(&scene, Kind::NoRange).unwrap().cost.to_string(), "2 casters within reach");
     let excess = finding(&scene, Kind::ExcessRange).unwrap();
     assert_eq!(
         (excess.cost.amount, &*excess.subjects[0].detail),
-        (2, "its range is 1000.0 m, and its visible reach 44.7 m")
+        (2, "its range is 1000.0 m, and its visible reach 31.6 m")
     );
 
     ids.into_iter().for_each(|id| scene.edit_light(id, |light| light.range = Some(45.0)).unwrap());

@@ -101,13 +101,15 @@ fn lights_load_as_exporters_write_them() {
 }
 
 #[test]
-fn a_blender_file_without_lights_names_the_boxes_to_tick() {
+fn a_blender_file_is_told_the_boxes_to_tick_or_the_preset_to_use() {
     let [mut dark, mut bright] = [json!([]), json!([{"type": "point"}])].map(lit);
     for file in [&mut dark, &mut bright] {
         file.json["asset"]["generator"] = json!("Khronos glTF Blender I/O v4.2.57");
     }
     assert_note(&dark.load(), &["Punctual Lights", "Cameras", "Custom Properties", "area lights"]);
     assert!(bright.load().notes.is_empty());
+    bright.json["materials"][0]["emissiveFactor"] = json!([1, 1, 1]);
+    assert_note(&bright.load(), &["emission", "--preset blender"]);
 }
 
 #[test]
