@@ -16,11 +16,12 @@ type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 type Measurement = fn() -> Result;
 
 /// Memory comes first, while the heap holds nothing that the others have freed.
-const MEASUREMENTS: [(&str, Measurement); 7] = [
+const MEASUREMENTS: [(&str, Measurement); 8] = [
     ("memory", memory),
     ("moving", moving),
     ("idle", idle),
-    ("cell", cell),
+    ("cell", || stream("a cell", |number| lit_cell(500, 40, 0.5 + 0.01 * f32::from(number)))),
+    ("heavy-cell", || stream("a heavy cell", detailed_cell)),
     ("poses", poses),
     ("profiles", profiles),
     ("walkers", walkers),
@@ -93,13 +94,13 @@ fn idle() -> Result {
 }
 
 /// Places new cells in the street, in full view, and watches the frames until each has arrived and a few more.
-fn cell() -> Result {
+fn stream(name: &str, make_cell: fn(u8) -> Result<Scene>) -> Result {
     let mut rig = Rig::street(Settings::default(), 1280, 720)?;
     let ahead = rig.camera.position.with_y(0.0) + DVec3::NEG_Z * 30.0;
     let (mut ratio, mut frames_to_arrive) = (0.0_f64, 0);
-    for round in 0..5 {
-        let before = rig.median(10, animate)?.wall_ms;
-        let (cell, mut placed) = (detailed_cell(round)?, None);
+    for round in 0..3 {
+        let before = rig.median(5, animate)?.wall_ms;
+        let (cell, mut placed) = (make_cell(round)?, None);
         let mut costs = vec![rig.frame(|scene| {
             let prefab = scene.add_prefab(cell)?;
             placed = Some((prefab, scene.place(prefab, Node::new("cell", ahead))?));
@@ -115,8 +116,8 @@ fn cell() -> Result {
         rig.scene.remove_node(root)?;
         rig.scene.remove_prefab(prefab)?;
     }
-    println!("| Slowest street frame as a cell arrives | {ratio:.2} × the frame before |");
-    println!("| Frames until the cell is whole | at most {frames_to_arrive} |");
+    println!("| Slowest street frame as {name} arrives | {ratio:.2} × the frame before |");
+    println!("| Frames until it is whole | at most {frames_to_arrive} |");
     Ok(())
 }
 
