@@ -8,12 +8,14 @@ use super::atlas::ShadowAtlas;
 use super::layout::{CUBE_MAP, SHOWS_MOVERS, SPOT_MAP, SUN_MAPS, ShadowMap};
 use crate::resident::layout::{Light, flag, index_of};
 use crate::resident::{Lights, Step};
-use crate::settings::{Metric, Settings};
+use crate::settings::{Metric, Profile, Settings};
 
 /// Texels between what a face must show and its tile's edge, for the filter and the lift along the normal.
 const MARGIN: f32 = 2.0;
 /// A face that spans this share of the picture's height gets a texel for each pixel. See `even_tiles_about`.
 const EVEN_SHARE: f32 = 0.65;
+/// In a small atlas, what thousands of far lights gain is taken from the few near ones.
+const PORTABLE_EVEN_SHARE: f32 = 0.2;
 /// The near plane in metres, and its largest share of a short reach.
 const NEAR: f32 = 0.01;
 const NEAR_SHARE: f32 = 0.002;
@@ -164,6 +166,7 @@ fn describe(light: &scene::Light, reach: f32) -> significance::Light {
 
 fn rule(settings: &Settings, capacity: u64, viewers: &[Viewer]) -> significance::Settings {
     let chosen = &settings.significance;
+    let even_share = if settings.profile == Profile::Portable { PORTABLE_EVEN_SHARE } else { EVEN_SHARE };
     significance::Settings {
         enable: chosen.enable,
         metric: match chosen.metric {
@@ -176,7 +179,7 @@ fn rule(settings: &Settings, capacity: u64, viewers: &[Viewer]) -> significance:
         rescan_interval: chosen.rescan_interval,
         update_interval: chosen.update_interval,
         resolution: settings.shadows.resolution,
-        even_tiles_about: viewers.iter().map(|viewer| viewer.height).max().map(|height| height as f32 * EVEN_SHARE),
+        even_tiles_about: viewers.iter().map(|viewer| viewer.height).max().map(|height| height as f32 * even_share),
         max_tile_size: ((capacity as f64).sqrt() as u32 / 2).clamp(MIN_TILE_SIZE, significance::MAX_TILE_SIZE),
         capacity: Some(capacity),
         ..Default::default()
