@@ -97,7 +97,7 @@ fn idle() -> Result {
 fn stream(name: &str, make_cell: fn(u8) -> Result<Scene>) -> Result {
     let mut rig = Rig::street(Settings::default(), 1280, 720)?;
     let ahead = rig.camera.position.with_y(0.0) + DVec3::NEG_Z * 30.0;
-    let (mut ratio, mut frames_to_arrive) = (0.0_f64, 0);
+    let (mut ratios, mut frames_to_arrive) = (Vec::new(), 0);
     for round in 0..3 {
         let before = rig.median(5, animate)?.wall_ms;
         let (cell, mut placed) = (make_cell(round)?, None);
@@ -111,12 +111,12 @@ fn stream(name: &str, make_cell: fn(u8) -> Result<Scene>) -> Result {
         }
         frames_to_arrive = costs.len().max(frames_to_arrive);
         costs.extend((0..5).map(|_| rig.frame(animate)).collect::<Result<Vec<_>>>()?);
-        ratio = costs.iter().map(|cost| cost.wall_ms / before).fold(ratio, f64::max);
+        ratios.push(costs.iter().map(|cost| cost.wall_ms / before).fold(0.0, f64::max));
         let (prefab, root) = placed.ok_or("the cell was not placed")?;
         rig.scene.remove_node(root)?;
         rig.scene.remove_prefab(prefab)?;
     }
-    println!("| Slowest street frame as {name} arrives | {ratio:.2} × the frame before |");
+    println!("| Slowest street frame as {name} arrives, three times over | {ratios:.2?} × the frame before |");
     println!("| Frames until it is whole | at most {frames_to_arrive} |");
     Ok(())
 }
