@@ -79,7 +79,7 @@ impl Viewer<'_> {
             Action::Seek(time) => self.stage.playback.pause_at(time),
             Action::Step(seconds) => self.stage.playback.pause_at((self.stage.playback.time() + seconds).max(0.0)),
             Action::SetScale(scale) => self.scale = scale,
-            Action::Screenshot => self.save_screenshot()?,
+            Action::Screenshot => self.wants_screenshot = true,
             Action::SavePose => self.save_pose()?,
             Action::Capture => self.capture_for = Some(Debugger::attached()?),
             Action::Toggle(panel) => self.panels.toggle(panel),
@@ -108,7 +108,7 @@ impl Viewer<'_> {
         self.save(&path, settings.to_toml().as_bytes(), &format!("; read it with --config {}", path.display()))
     }
 
-    fn save_screenshot(&mut self) -> Result<()> {
+    pub fn save_screenshot(&mut self) -> Result<()> {
         let path = output::unused_name("screenshot", "png");
         let picture = pictures::read(&mut self.graphics.renderer, &self.graphics.viewport, &path)?;
         self.save(&path, &pictures::encode(&picture, &path)?, "")

@@ -40,6 +40,8 @@ pub struct Viewer<'a> {
     pub scale: f32,
     /// Who is to capture the next frame.
     pub capture_for: Option<Debugger>,
+    /// The next frame that is drawn is to be saved.
+    pub wants_screenshot: bool,
     pub is_done: bool,
     /// What was on the stage before, until the new scene has been drawn once. The GPU may have no room for that.
     last_stage: Option<Stage>,
@@ -69,6 +71,7 @@ impl<'a> Viewer<'a> {
             log: Log::default(),
             scale: arguments.scale,
             capture_for: None,
+            wants_screenshot: false,
             is_done: false,
             last_stage: None,
             history: VecDeque::new(),
@@ -147,7 +150,14 @@ impl<'a> Viewer<'a> {
 
         self.graphics.renderer.take_notes().into_iter().for_each(|note| self.log.note(format!("note: {note}")));
         let last_stage = self.last_stage.take();
-        shown.map(|()| self.record(stopwatch)).or_else(|failure| self.recover(failure, last_stage))
+        if let Err(failure) = shown {
+            return self.recover(failure, last_stage);
+        }
+        self.record(stopwatch);
+        if mem::take(&mut self.wants_screenshot) {
+            self.save_screenshot().unwrap_or_else(|failure| self.log.error(failure));
+        }
+        Ok(())
     }
 
     /// Starts the renderer again, on the last scene if it was a new one that failed.

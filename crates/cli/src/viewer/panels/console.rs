@@ -39,18 +39,17 @@ impl Console {
 
     /// Returns whether the line was replaced.
     fn read_keys(&mut self, ui: &Ui, sights: &Sights, actions: &mut Vec<Action>) -> bool {
-        let pressed = |key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
+        let presses = |key| ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key));
         let before = self.line.clone();
-        if pressed(Key::Tab) {
+        if presses(Key::Tab) > 0 {
             self.line = commands::complete(&self.line, &sights.stage.scene);
         }
-        if pressed(Key::ArrowUp) {
-            self.recall(self.recalled + 1);
+        // A slow frame may hold several presses.
+        let (up, down) = (presses(Key::ArrowUp), presses(Key::ArrowDown));
+        if up != down {
+            self.recall((self.recalled + up).saturating_sub(down));
         }
-        if pressed(Key::ArrowDown) {
-            self.recall(self.recalled.saturating_sub(1));
-        }
-        if pressed(Key::Enter) && !self.line.trim().is_empty() {
+        if presses(Key::Enter) > 0 && !self.line.trim().is_empty() {
             let line = mem::take(&mut self.line);
             actions.extend([Action::DismissError, Action::Say(format!("> {}", line.trim()))]);
             actions.push(commands::parse(&line, sights.renderer.settings()).unwrap_or_else(Action::Complain));
