@@ -128,7 +128,7 @@ key::declare_settings! {
         /// Spares a tile of 8×8 pixels its lookups where a lamp's shadow misses or covers all of it.
         per_tile: bool = true;
         /// Shadow texels for each pixel that a point or spot light covers.
-        resolution: f32 = 1.0, in 0.05..=8.0;
+        resolution: f32 = 1.14, in 0.05..=8.0;
     }
 
     /// Which lights and casters deserve shadows.

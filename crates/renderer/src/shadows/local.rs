@@ -13,7 +13,7 @@ use crate::settings::{Metric, Profile, Settings};
 /// Texels between what a face must show and its tile's edge, for the filter and the lift along the normal.
 const MARGIN: f32 = 2.0;
 /// A face that spans this share of the picture's height gets a texel for each pixel. See `even_tiles_about`.
-const EVEN_SHARE: f32 = 0.65;
+const EVEN_SHARE: f32 = 0.5;
 /// In a small atlas, what thousands of far lights gain is taken from the few near ones.
 const PORTABLE_EVEN_SHARE: f32 = 0.2;
 /// The near plane in metres, and its largest share of a short reach.
