@@ -116,7 +116,7 @@ fn several_suns_and_local_lights_cast_together() {
     stage.light(spot_down([-2.0, 3.0, 0.0], 8.0, 50.0));
     for profile in PROFILES {
         let mut rig = Rig::new([192, 128], profile);
-        oracle::assert_shadows(&rig.frame(&mut stage, &camera), &stage, &camera, 2, profile);
+        oracle::assert_shadows(&rig.at_rest(&mut stage, &camera), &stage, &camera, 2, profile);
         assert_eq!(rig.counters().lights_shadowed, 5);
     }
 }
