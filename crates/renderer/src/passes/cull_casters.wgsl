@@ -24,9 +24,6 @@ var<storage, read_write> finished: CasterTriangles;
 // A caster whose box is fewer texels across than this leaves a shadow too small to see.
 const SMALLEST_CASTER = 1.5;
 const COARSE_ERROR = 3.0;
-// Under a sun, a caster fewer texels across than this may have this many times the error: its outline is all that shows.
-const MINOR_CASTER = 128.0;
-const MINOR_ERROR = 4.0;
 
 fn is_too_small(job: ShadowJob, radius: f32) -> bool {
     return (job.flags & SKIPS_SMALL_CASTERS) != 0 && 2 * radius < SMALLEST_CASTER * job.texel;
@@ -86,8 +83,7 @@ fn list_clusters(index: u32, slot: u32, slice: u32) {
     }
     // The level follows the tile's texel and never the camera, so that walking spoils no cached shadow.
     let nearest = max(box.center.w - abs(box.axes[0].w) - abs(box.axes[1].w) - abs(box.axes[2].w), 0);
-    let is_minor = (job.flags & SKIPS_SMALL_CASTERS) != 0 && 2 * length(half_size) < MINOR_CASTER * job.texel;
-    let tolerance = casting.lod_error * select(select(1, COARSE_ERROR, (instance.flags & COARSE_SHADOW) != 0), MINOR_ERROR, is_minor);
+    let tolerance = casting.lod_error * select(1, COARSE_ERROR, (instance.flags & COARSE_SHADOW) != 0);
     let lod = pick_lod(instance, select(job.texel * nearest * tolerance, 0, (job.flags & FULL_DETAIL) != 0));
     let is_sun = (job.flags & OF_SUN) != 0;
     let is_outside = is_sun || nearest > 0 || distance_to_box(center, half_size) > 0.05;
