@@ -134,6 +134,7 @@ impl<'a> Encoded<'a> {
 
 /// The size of a KTX2 image, if it is of the kind that `KHR_texture_basisu` allows.
 fn basis_size(bytes: &[u8]) -> Result<Option<(u32, u32)>> {
+    ensure!(!has_huge_texel_blocks(bytes), "the image is damaged: its blocks are 256 texels across");
     let reader = ktx2::Reader::new(bytes).map_err(damaged)?;
     let header = reader.header();
     let is_basis = matches!(reader.color_model(), Some(ktx2::ColorModel::ETC1S | ktx2::ColorModel::UASTC));
@@ -148,6 +149,20 @@ fn basis_size(bytes: &[u8]) -> Result<Option<(u32, u32)>> {
         "a level is larger than the image"
     );
     Ok(Some((header.pixel_width, header.pixel_height)))
+}
+
+/// Whether a block of the data format descriptor has a side of 255 + 1, on which the `ktx2` crate panics.
+fn has_huge_texel_blocks(bytes: &[u8]) -> bool {
+    let word = |at: usize| Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?));
+    let Some((start, length)) = word(48).zip(word(52)) else { return false };
+    let next = |&at: &usize| Some(at + (word(at + 4)? as usize >> 16).max(8));
+    let blocks =
+        std::iter::successors(Some(start as usize + 4), next).take_while(|&at| at < start as usize + length as usize);
+    // Only Khronos's basic block, whose first word is zero, has sides.
+    blocks
+        .filter(|&at| word(at) == Some(0))
+        .filter_map(|at| word(at + 12))
+        .any(|sides| sides.to_le_bytes().contains(&255))
 }
 
 fn damaged(error: impl std::fmt::Display) -> LoadError {

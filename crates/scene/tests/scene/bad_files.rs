@@ -198,3 +198,11 @@ fn random_damage_is_refused_or_harmless() {
     let survivors = files.iter().cycle().take(2000).filter(|file| survives(file)).count();
     assert!((200..1800).contains(&survivors), "{survivors} of 2000 loaded, so the damage tests too little");
 }
+
+#[test]
+fn a_ktx2_image_with_impossible_blocks_is_refused() {
+    let mut image = ktx2_swatch([9; 4]);
+    // The descriptor starts at 104, and its block's width is 16 bytes in.
+    image[120] = 255;
+    assert_mentions(&textured(&image).try_load().unwrap_err().to_string(), &["256 texels"]);
+}
