@@ -136,6 +136,7 @@ fn the_street_arrives_in_the_hosts_texture() {
         format: wgpu::TextureFormat::Rgba8UnormSrgb,
         usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
         view_formats: &[],
+        texture_binding_view_dimension: None,
     });
     street.draw(&target, 0.1).unwrap();
 

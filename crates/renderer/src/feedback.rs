@@ -90,7 +90,7 @@ pub enum Report {
 
 struct InFlight {
     download: Download,
-    submission: wgpu::SubmissionIndex,
+    submission: Option<wgpu::SubmissionIndex>,
     reports: Vec<Report>,
     passes: Vec<&'static str>,
     /// All that the CPU knew when it sent the frame.
@@ -254,7 +254,7 @@ impl Feedback {
     /// Waits until at most `unfinished` frames are in flight, and reads the reports of all that are done.
     pub fn collect(&mut self, gpu: &Gpu, unfinished: usize) -> Result<()> {
         let poll = match self.in_flight.iter().rev().nth(unfinished) {
-            Some(frame) => wgpu::PollType::Wait { submission_index: Some(frame.submission.clone()), timeout: None },
+            Some(frame) => wgpu::PollType::Wait { submission_index: frame.submission.clone(), timeout: None },
             None if self.in_flight.is_empty() => return Ok(()),
             None => wgpu::PollType::Poll,
         };

@@ -69,11 +69,13 @@ macro_rules! axis_aligned_box {
 
 axis_aligned_box!(
     /// A box in a mesh's or an instance's own space.
-    Aabb, Vec3
+    Aabb,
+    Vec3
 );
 axis_aligned_box!(
     /// A box in the world, in metres.
-    Bounds, DVec3
+    Bounds,
+    DVec3
 );
 
 impl Aabb {

@@ -11,6 +11,7 @@ mod graphics;
 mod library;
 mod log;
 mod navigation;
+mod painter;
 mod panels;
 mod playback;
 mod screen;

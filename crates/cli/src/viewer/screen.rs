@@ -9,6 +9,7 @@ use wgpu::CurrentSurfaceTexture;
 use winit::event::WindowEvent;
 use winit::window::Window;
 
+use super::painter::Painter;
 use super::window_failure;
 use crate::failure::Result;
 
@@ -28,7 +29,7 @@ struct Overlay {
     device: wgpu::Device,
     queue: wgpu::Queue,
     input: egui_winit::State,
-    painter: egui_wgpu::Renderer,
+    painter: Painter,
     triangles: Vec<egui::ClippedPrimitive>,
     expired_textures: Vec<egui::TextureId>,
 }
@@ -145,39 +146,28 @@ impl Overlay {
         let pixels_per_point = Some(window.scale_factor() as f32);
         let input =
             egui_winit::State::new(context, egui::ViewportId::ROOT, window, pixels_per_point, None, largest_texture);
-        let painter = egui_wgpu::Renderer::new(&device, format, egui_wgpu::RendererOptions::default());
+        let painter = Painter::new(device.clone(), queue.clone(), format);
         Self { device, queue, input, painter, triangles: Vec::new(), expired_textures: Vec::new() }
     }
 
     fn run(&mut self, window: &Window, interface: impl FnMut(&mut egui::Ui)) {
-        self.expired_textures.drain(..).for_each(|id| self.painter.free_texture(&id));
+        self.expired_textures.drain(..).for_each(|id| self.painter.free_image(id));
         let context = self.input.egui_ctx().clone();
         let mut input = self.input.take_egui_input(window);
         self.input.egui_input_mut().events = defer_later_typing(&mut input.events);
         let mut output = context.run_ui(input, interface);
         self.input.handle_platform_output(window, output.platform_output);
         for (id, deltas) in output.textures_delta.set.drain() {
-            deltas.iter().for_each(|delta| self.painter.update_texture(&self.device, &self.queue, id, delta));
+            deltas.iter().for_each(|delta| self.painter.update_image(id, delta));
         }
         self.expired_textures.extend(output.textures_delta.free.drain());
         self.triangles = context.tessellate(output.shapes, output.pixels_per_point);
     }
 
-    fn paint(&mut self, target: &wgpu::TextureView, load: wgpu::LoadOp<wgpu::Color>) {
-        if self.triangles.is_empty() && load == wgpu::LoadOp::Load {
-            return;
+    fn paint(&self, target: &wgpu::TextureView, load: wgpu::LoadOp<wgpu::Color>) {
+        if !self.triangles.is_empty() || load != wgpu::LoadOp::Load {
+            self.painter.paint(target, load, &self.triangles, self.input.egui_ctx().pixels_per_point());
         }
-        let label = Some("panels");
-        let size_in_pixels = [target.texture().width(), target.texture().height()];
-        let screen =
-            egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point: self.input.egui_ctx().pixels_per_point() };
-        let mut encoder = self.device.create_command_encoder(&wgpu::CommandEncoderDescriptor { label });
-        let uploads = self.painter.update_buffers(&self.device, &self.queue, &mut encoder, &self.triangles, &screen);
-        let ops = wgpu::Operations { load, store: wgpu::StoreOp::Store };
-        let attachment = wgpu::RenderPassColorAttachment { view: target, depth_slice: None, resolve_target: None, ops };
-        let pass = wgpu::RenderPassDescriptor { label, color_attachments: &[Some(attachment)], ..Default::default() };
-        self.painter.render(&mut encoder.begin_render_pass(&pass).forget_lifetime(), &self.triangles, &screen);
-        self.queue.submit(uploads.into_iter().chain([encoder.finish()]));
     }
 }
 

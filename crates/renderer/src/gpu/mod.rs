@@ -218,7 +218,7 @@ impl Gpu {
     }
 
     /// Records and submits work that is no part of a frame.
-    pub fn untimed<T>(&mut self, record: impl FnOnce(&mut Self) -> T) -> (T, wgpu::SubmissionIndex) {
+    pub fn untimed<T>(&mut self, record: impl FnOnce(&mut Self) -> T) -> (T, Option<wgpu::SubmissionIndex>) {
         let timer = self.timer.take();
         let result = record(self);
         self.timer = timer;
@@ -226,7 +226,7 @@ impl Gpu {
     }
 
     /// Sends what has been recorded, without waiting for it.
-    pub fn submit(&mut self) -> wgpu::SubmissionIndex {
+    pub fn submit(&mut self) -> Option<wgpu::SubmissionIndex> {
         self.compute_pass = None;
         self.work.upload_bytes += self.uniforms.flush(&self.queue);
         let encoder = std::mem::replace(&mut self.encoder, new_encoder(&self.device));

@@ -76,6 +76,7 @@ pub fn texture_2d(label: &str, size: UVec2, format: TextureFormat) -> wgpu::Text
         format,
         usage: wanted & format.guaranteed_format_features(wgpu::Features::empty()).allowed_usages,
         view_formats: &[],
+        texture_binding_view_dimension: None,
     }
 }
 

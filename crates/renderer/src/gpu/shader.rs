@@ -59,7 +59,7 @@ impl Shader {
         let module = naga::front::wgsl::parse_str(&text)
             .unwrap_or_else(|error| panic!("{}", error.emit_to_string_with_path(&text, self.name)));
         let wide = Capabilities::SHADER_INT64 | Capabilities::SHADER_INT64_ATOMIC_MIN_MAX;
-        let info = Validator::new(ValidationFlags::all(), Capabilities::SHADER_FLOAT16_IN_FLOAT32 | wide)
+        let info = Validator::new(ValidationFlags::all(), wide)
             .validate(&module)
             .unwrap_or_else(|error| panic!("{}", error.emit_to_string_with_path(&text, self.name)));
         for (name, rust) in self.parts().iter().flat_map(|part| part.layouts) {

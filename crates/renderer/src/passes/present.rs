@@ -10,7 +10,7 @@ pub static SHADER: Shader = shader!("present.wgsl", FULLSCREEN);
 pub fn run(gpu: &mut Gpu, picture: &Texture, target: &wgpu::TextureView) {
     gpu.section("present");
     let format = target.texture().format();
-    let is_linear = format.is_srgb() || matches!(format, Rgba16Float | Rgba32Float | Rg11b10Ufloat);
+    let is_linear = format.has_srgb_suffix() || matches!(format, Rgba16Float | Rgba32Float | Rg11b10Ufloat);
     let call = Call::new(&SHADER).bind("picture", picture).constant("DECODE", is_linear);
     gpu.render(
         &Targets { colors: &[Some(target)], clear: true, ..Targets::default() },

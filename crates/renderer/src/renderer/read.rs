@@ -21,7 +21,7 @@ type Convert<T> = Box<dyn FnOnce(UVec2, Vec<u8>) -> T + Send>;
 pub struct Readback<T> {
     device: wgpu::Device,
     watch: Watch,
-    submission: wgpu::SubmissionIndex,
+    submission: Option<wgpu::SubmissionIndex>,
     download: Download,
     size: UVec2,
     row_bytes: usize,
@@ -39,7 +39,7 @@ impl<T> Readback<T> {
     /// Waits for the pixels.
     pub fn wait(self) -> Result<T> {
         let packed = self.watch.guard(|| {
-            let poll = wgpu::PollType::Wait { submission_index: Some(self.submission), timeout: None };
+            let poll = wgpu::PollType::Wait { submission_index: self.submission, timeout: None };
             self.device.poll(poll).map_err(|error| Error::DeviceLost(error.to_string()))?;
             self.download.read(|bytes| {
                 bytes

@@ -28,6 +28,7 @@ fn presented(rig: &mut Rig, format: wgpu::TextureFormat) -> RgbaImage {
         format,
         usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
         view_formats: &[],
+        texture_binding_view_dimension: None,
     });
     renderer.present(viewport, &texture.create_view(&Default::default())).unwrap();
     let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;

@@ -54,7 +54,7 @@ impl Allowance {
     /// Takes room for `count` things of `size` bytes.
     pub fn spend(&self, count: usize, size: usize, what: &str) -> Result<()> {
         let bytes = (count as u64).saturating_mul(size as u64);
-        let spent = self.left.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(bytes));
+        let spent = self.left.try_update(Relaxed, Relaxed, |left| left.checked_sub(bytes));
         spent.map(drop).map_err(|_| {
             LoadError::too_large(format!("with these {count} {what}, the file unpacks to far more than it can hold"))
         })
