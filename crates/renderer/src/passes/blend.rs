@@ -6,10 +6,10 @@ use super::shade::Lighting;
 use crate::frame::Frame;
 use crate::gpu::{Buffer, Draw, Gpu, Raster, Shader, Targets, Texture, shader};
 use crate::resident::layout::STREAM_BLENDED;
-use crate::shaders::{GBUFFER, LIGHTING, MATERIAL};
+use crate::shaders::{GBUFFER, LIGHTING, MATERIAL, RECEIVERS};
 use crate::shadows::Shadows;
 
-pub static SHADER: Shader = shader!("blend.wgsl", GBUFFER, MATERIAL, LIGHTING);
+pub static SHADER: Shader = shader!("blend.wgsl", GBUFFER, MATERIAL, LIGHTING, RECEIVERS);
 
 fn targets<'a>(colors: &'a [Option<&'a wgpu::TextureView>], gbuffer: &'a GBuffer) -> Targets<'a> {
     Targets { colors, depth: Some(&gbuffer.depth.view), clear: false, read_only_depth: true }

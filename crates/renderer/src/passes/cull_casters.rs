@@ -8,7 +8,7 @@ use crate::feedback::{Feedback, List, Report};
 use crate::frame::Frame;
 use crate::gpu::{Buffer, Call, Geometry, Gpu, Shader, shader, shared};
 use crate::resident::Layer;
-use crate::shaders::{GEOMETRY, QUEUE, SHADOW_MAPS, VISIBILITY};
+use crate::shaders::{GEOMETRY, QUEUE, RECEIVERS, VISIBILITY};
 use crate::shadows::Shadows;
 
 shared! {
@@ -38,7 +38,7 @@ shared! {
     }
 }
 
-pub static SHADER: Shader = shader!("cull_casters.wgsl", TYPES, GEOMETRY, QUEUE, SHADOW_MAPS, VISIBILITY);
+pub static SHADER: Shader = shader!("cull_casters.wgsl", TYPES, GEOMETRY, QUEUE, RECEIVERS, VISIBILITY);
 
 /// Texels of error for each pixel that the camera allows. A shadow falls aslant, which stretches its errors.
 const LOD_ERROR_SHARE: f32 = 0.6;

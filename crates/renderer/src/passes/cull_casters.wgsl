@@ -33,6 +33,11 @@ fn reaches(job: ShadowJob, center: vec3f, half_size: vec3f) -> bool {
     return distance_to_box(center, half_size) <= job.reach;
 }
 
+fn may_shade(job: ShadowJob, box: ClipBox) -> bool {
+    let half_size = abs(box.axes[0].xyz) + abs(box.axes[1].xyz) + abs(box.axes[2].xyz);
+    return is_in_frustum(box) && shades_a_receiver(job, box.center.xyz, half_size);
+}
+
 @compute @workgroup_size(64)
 fn cull_cells(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let index = casting.layer * MAX_JOBS + group.x;
@@ -43,7 +48,7 @@ fn cull_cells(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
         if first + lane >= casting.end_cell || cell.occupied == 0 || (casting.cull_cells != 0 && !reaches(job, center, cell.half_size)) {
             continue;
         }
-        if casting.cull_cells == 0 || (!is_too_small(job, cell.largest) && is_in_frustum(clip_box(job.clip_from_map, center, cell.half_size))) {
+        if casting.cull_cells == 0 || (!is_too_small(job, cell.largest) && may_shade(job, clip_box(job.clip_from_map, center, cell.half_size))) {
             push(vec4u(index, first + lane, cell.occupied, cell.slices), 1, cell.slices);
         }
     }
@@ -53,9 +58,9 @@ fn cull_cells(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
 fn mark_blocks(job: ShadowJob, box: ClipBox) {
     let print = footprint(box, vec2f(job.size));
     let words = mover_blocks_between(print.low - FILTER_REACH, print.high + FILTER_REACH, job.size);
-    atomicOr(&mover_blocks[job.mover_words], words.x);
-    atomicOr(&mover_blocks[job.mover_words + 1], words.y);
-    if atomicExchange(&mover_blocks[job.mover_words + 2], 1) == 0 {
+    atomicOr(&mover_blocks[mover_words_of(job)], words.x);
+    atomicOr(&mover_blocks[mover_words_of(job) + 1], words.y);
+    if atomicExchange(&mover_blocks[mover_words_of(job) + 2], 1) == 0 {
         atomicAdd(&output.tallies[2], 1);
     }
 }
@@ -75,7 +80,7 @@ fn list_clusters(index: u32, slot: u32, slice: u32) {
     }
     let clip_from_local = clip_from_instance(job.clip_from_map, instance, origin);
     let box = clip_box(clip_from_local, instance.center, instance.half_size);
-    if !is_in_frustum(box) {
+    if !may_shade(job, box) {
         return;
     }
     if casting.layer == MOVER_LAYER {
@@ -91,7 +96,7 @@ fn list_clusters(index: u32, slot: u32, slice: u32) {
     var listed = 0u;
     for (var nth = slice * CLUSTERS_PER_SLICE; nth < min(lod.cluster_count, (slice + 1) * CLUSTERS_PER_SLICE); nth++) {
         let cluster = clusters[lod.first_cluster + nth];
-        if (instance.flags & DEFORMED) != 0 || is_in_frustum(clip_box(clip_from_local, cluster.center, vec3f(cluster.radius))) {
+        if (instance.flags & DEFORMED) != 0 || may_shade(job, clip_box(clip_from_local, cluster.center, vec3f(cluster.radius))) {
             push(vec4u(slot, cluster.base_vertex + instance.vertex_shift, cluster.triangles, tagged), ENTRIES_PER_GROUP, 1);
             listed += triangle_count(cluster.triangles);
         }
@@ -149,9 +154,13 @@ fn cull_triangles(@builtin(global_invocation_id) thread: vec3u) {
     var kept = 0u;
     var awkward = select(0, 0xffffffffu, (instance.flags & STREAM_BITS) >= STREAM_MASKED);
     for (var nth = 0u; nth < triangle_count(entry.z); nth++) {
-        let triangle = view_triangle(clip_triangle(clip_from_local, entry.y + corners_of(first_triangle(entry.z) + nth)), vec2f(job.size));
+        let clip = clip_triangle(clip_from_local, entry.y + corners_of(first_triangle(entry.z) + nth));
+        let triangle = view_triangle(clip, vec2f(job.size));
         let is_hidden = (entry.w & SKIP_BACK_FACES) != 0 && triangle.faces_viewer == ((instance.flags & MIRRORED) != 0);
-        kept |= u32(!(triangle.is_outside || is_hidden || (triangle.is_too_small && casting.cull_triangles != 0))) << nth;
+        let is_idle = triangle.is_outside || is_hidden || (triangle.is_too_small && casting.cull_triangles != 0);
+        let low = min(clip[0], min(clip[1], clip[2])).xyz;
+        let high = max(clip[0], max(clip[1], clip[2])).xyz;
+        kept |= u32(!is_idle && shades_a_receiver(job, (low + high) / 2, (high - low) / 2)) << nth;
         awkward |= u32(triangle.needs_clipping) << nth;
     }
     for (var rest = kept & awkward; rest != 0; rest &= rest - 1) {

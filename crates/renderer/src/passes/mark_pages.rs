@@ -3,10 +3,10 @@
 use super::gbuffer::GBuffer;
 use crate::frame::Frame;
 use crate::gpu::{Buffer, Call, Gpu, Shader, shader};
-use crate::shaders::{GBUFFER, SHADOW_MAPS};
+use crate::shaders::{GBUFFER, RECEIVERS};
 use crate::shadows::Shadows;
 
-pub static SHADER: Shader = shader!("mark_pages.wgsl", GBUFFER, SHADOW_MAPS);
+pub static SHADER: Shader = shader!("mark_pages.wgsl", GBUFFER, RECEIVERS);
 
 pub fn run(gpu: &mut Gpu, frame: &Frame, gbuffer: &GBuffer, shadows: &Shadows, seen: &Buffer) {
     if shadows.sun.uniform.shadowed == 0 {

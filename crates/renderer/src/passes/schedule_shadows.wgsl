@@ -133,7 +133,7 @@ fn fits_budget(need: Need) -> bool {
 fn job_for(index: u32, map: ShadowMap, face: u32) -> ShadowJob {
     let texel = 2 / (map.scale * f32(map.size));
     let tile = wanted_maps[index].tiles[face];
-    return ShadowJob(clip_from_map(map, face), map.whole, mover_words(index, face), map.fraction, map.reach, tile, f32(map.size), texel, map.flags);
+    return ShadowJob(clip_from_map(map, face), map.whole, index * 6 + face, map.fraction, map.reach, tile, f32(map.size), texel, map.flags);
 }
 
 // Returns false, having done nothing, if the layer's list is full.

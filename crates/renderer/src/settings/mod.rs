@@ -79,6 +79,8 @@ key::declare_settings! {
         occlusion: bool = true;
         /// Skips triangles that face away or cover no pixel, before they are rasterised.
         triangles: bool = true;
+        /// While a sun turns, or the cache is off, skips the casters whose shadows fall on nothing in view.
+        receivers: bool = true;
     }
 
     /// Point and spot lights, and emission.

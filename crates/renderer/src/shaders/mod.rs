@@ -22,6 +22,7 @@ pub static TEXTURES: Shader = shader!("textures.wgsl", layout::TYPES, ROUNDING, 
 pub static MATERIAL: Shader = shader!("material.wgsl", crate::passes::cull::TYPES, GEOMETRY, QUEUE, SURFACE, TEXTURES);
 pub static LIGHT_LISTS: Shader = shader!("light_lists.wgsl", layout::TYPES, crate::passes::bin_lights::TYPES, VIEW);
 pub static SHADOW_MAPS: Shader = shader!("shadow_maps.wgsl", shadows::TYPES, VIEW);
+pub static RECEIVERS: Shader = shader!("receivers.wgsl", SHADOW_MAPS);
 pub static SHADOWING: Shader = shader!("shadowing.wgsl", SHADOW_MAPS, TEMPORAL);
 pub static SLABS: Shader = shader!("slabs.wgsl", shadows::TYPES, VECTORS);
 pub static EXPOSURE: Shader = shader!("exposure.wgsl", VIEW);

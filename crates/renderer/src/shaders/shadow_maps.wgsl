@@ -70,6 +70,10 @@ fn mover_words(map: u32, face: u32) -> u32 {
     return (map * 6 + face) * MOVER_WORDS;
 }
 
+fn mover_words_of(job: ShadowJob) -> u32 {
+    return job.face * MOVER_WORDS;
+}
+
 // A point's place among a sun's cascades.
 struct SunPoint {
     cascade: u32,
@@ -100,11 +104,6 @@ fn across_sun(sun: Sun, offset: vec3f) -> vec2f {
     return vec2f(dot(offset, sun.right), -dot(offset, sun.up));
 }
 
-fn mark_sun_pages(position: vec3f, pixel: vec2u) {
-    for (var index = 0u; index < suns.shadowed; index++) {
-        let map = sun_point(suns.suns[index], position, pixel).map;
-        if map != NO_MAP {
-            mark_seen(map, 1);
-        }
-    }
+fn depth_under(sun: Sun, position: vec3f) -> f32 {
+    return dot(position, sun.direction) * sun.depth_terms.x + sun.depth_terms.y;
 }

@@ -97,6 +97,6 @@ fn sun_visibility(sun: Sun, receiver: Receiver) -> f32 {
     let texels_inside = sun.page_size - 2 * f32(PAGE_BORDER);
     let lift = lifted(receiver, 1 / (place.pages_per_metre * texels_inside));
     let texel = (place.in_page + across_sun(sun, lift) * place.pages_per_metre) * texels_inside + f32(PAGE_BORDER);
-    let depth = dot(receiver.position + lift, sun.direction) * sun.depth_terms.x + sun.depth_terms.y;
+    let depth = depth_under(sun, receiver.position + lift);
     return sample_tile(place.map, 0, place.tile, sun.page_size, texel, depth, receiver.pixel);
 }

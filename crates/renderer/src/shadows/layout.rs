@@ -27,8 +27,10 @@ shared! {
     pub const SKIPS_SMALL_CASTERS: u32 = 4;
     pub const FULL_DETAIL: u32 = 8;
     pub const OF_SUN: u32 = 16;
+    /// No later frame will use the page, so it needs only the casters that lie over this frame's receivers.
+    pub const FLEETING: u32 = 32;
     /// From here up a map's flags hold the lowest tier of caster that it shows.
-    pub const LEAST_TIER_SHIFT: u32 = 5;
+    pub const LEAST_TIER_SHIFT: u32 = 6;
 
     pub const STILL_LAYER: u32 = 0;
     pub const MOVER_LAYER: u32 = 1;
@@ -38,6 +40,8 @@ shared! {
     pub const MOVER_BLOCKS: u32 = 8;
     /// Two words of those bits for each face, and one that says whether any is set.
     pub const MOVER_WORDS: u32 = 3;
+    /// Blocks along a fleeting page's side. Each keeps the depth of its receiver that is farthest from the sun.
+    pub const RECEIVER_BLOCKS: u32 = 16;
 
     /// The side of the blocks of the still layer that each have a slab round their depths.
     pub const SLAB_SIDE: u32 = 16;
@@ -91,7 +95,8 @@ shared! {
     pub struct ShadowJob {
         clip_from_map: Mat4,
         whole: IVec3,
-        mover_words: u32,
+        /// Its map's index times six, plus its face.
+        face: u32,
         fraction: Vec3,
         reach: f32,
         tile: u32,
@@ -129,6 +134,10 @@ shared! {
         cascade_terms: Vec2,
         /// The scale and offset from the height along `direction` to a depth.
         depth_terms: Vec2,
+        /// Whether its pages are `FLEETING`.
+        is_fleeting: u32,
+        padding0: u32,
+        padding1: UVec2,
     }
     /// All of them. Those with shadows come first.
     pub struct Suns {

@@ -64,6 +64,7 @@ pub struct Shadows {
     pub sun: SunShadows,
     pub drawn_maps: Buffer,
     mover_blocks: Buffer,
+    receivers: Buffer,
     pub disturbances: Table<Disturbance>,
     /// Everything that was drawn is forgotten in this frame.
     pub is_flushed: bool,
@@ -80,6 +81,7 @@ impl Shadows {
             sun: SunShadows::new(gpu),
             drawn_maps: gpu.resources.new_buffer("drawn shadow maps", 0),
             mover_blocks: gpu.resources.new_buffer("mover blocks", 0),
+            receivers: gpu.resources.new_buffer("receivers of the suns", 0),
             disturbances: Table::new(gpu, "disturbances"),
             is_flushed: false,
             wants_flush: false,
@@ -160,7 +162,11 @@ impl Shadows {
         let local_texels = if settings.shadows.enable { self.local.significance.counts().texels } else { 0 };
         let room = if resident.local_light_count() > 0 { usable / 2 } else { usable };
         let (suns, scene, cameras) = (resident.suns(), resident.bounds(), inputs.viewers.len());
-        let frame = SunView { view, suns, scene, settings: &settings.sun, room, cameras };
+        // A settled frame's later samples use the pages of its first, and see slightly other receivers.
+        let culls_by_receivers = settings.cull.receivers && settings.sun.tight_fit && inputs.step != Step::Settled;
+        let is_cached = settings.shadows.cache;
+        let frame =
+            SunView { view, suns, scene, settings: &settings.sun, room, cameras, culls_by_receivers, is_cached };
         Ok(self.sun.update(gpu, &frame, &mut self.atlas)? + (local_texels as f64 * HEADROOM) as u64)
     }
 
@@ -177,6 +183,10 @@ impl Shadows {
         )?;
         gpu.grow(&mut self.drawn_maps, "drawn shadow maps", maps * map_bytes);
         gpu.grow(&mut self.mover_blocks, "mover blocks", maps * 6 * 4 * u64::from(MOVER_WORDS));
+        if self.sun.any_is_fleeting() {
+            gpu.grow(&mut self.receivers, "receivers of the suns", 4 * u64::from(SUN_MAPS * RECEIVER_BLOCKS.pow(2)));
+            gpu.clear(&self.receivers, None);
+        }
         resident.lights.rows.upload(gpu)?;
         self.atlas.maps.upload(gpu)?;
         self.disturbances.upload(gpu)
@@ -208,6 +218,7 @@ impl Bindings for Shadows {
             .bind("sun_pages", self.sun.table.buffer())
             .bind("drawn_maps", &self.drawn_maps)
             .bind("mover_blocks", &self.mover_blocks)
+            .bind("receivers", &self.receivers)
             .bind("still_atlas", &self.atlas.still)
             .bind("mover_atlas", self.atlas.movers.as_ref().unwrap_or(&self.atlas.still))
     }

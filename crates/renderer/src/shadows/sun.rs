@@ -15,6 +15,8 @@ use crate::view::{View, split};
 
 /// Pages are kept until there are this many times as many as the view needs.
 const KEPT_SHARE: f32 = 1.25;
+/// A sun that has turned in this many frames running is taken to turn in the next one too.
+const SWEEPING_TURNS: u32 = 2;
 
 /// All that a page's contents depend on, besides the casters.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -36,13 +38,15 @@ struct Anchor {
     axes: SunAxes,
     middle: f64,
     half_range: f64,
+    /// For how many frames running the sun has lost its pages.
+    turns: u32,
 }
 
 impl Anchor {
     /// Roomy, so that a scene can change a good deal before its pages are lost.
-    fn new(axes: SunAxes, scene: &Bounds) -> Self {
+    fn new(axes: SunAxes, scene: &Bounds, turns: u32) -> Self {
         let step = scene.size().length().max(1e-3).log2().ceil().exp2();
-        Self { axes, middle: (axes.of_point(scene.center()).z / step).round() * step, half_range: 2.0 * step }
+        Self { axes, middle: (axes.of_point(scene.center()).z / step).round() * step, half_range: 2.0 * step, turns }
     }
 
     fn holds(&self, axes: SunAxes, scene: &Bounds) -> bool {
@@ -75,6 +79,9 @@ pub struct SunView<'a> {
     pub room: u64,
     /// How many cameras take turns with the pages.
     pub cameras: usize,
+    /// Whether pages that no later frame will use may be [`FLEETING`].
+    pub culls_by_receivers: bool,
+    pub is_cached: bool,
 }
 
 impl SunShadows {
@@ -99,6 +106,10 @@ impl SunShadows {
         self.free_maps = (0..SUN_MAPS).rev().collect();
     }
 
+    pub fn any_is_fleeting(&self) -> bool {
+        self.uniform.suns[..self.uniform.shadowed as usize].iter().any(|sun| sun.is_fleeting != 0)
+    }
+
     /// Lays out the view's cascades. Returns the texels to set aside for them.
     pub fn update(&mut self, gpu: &mut Gpu, frame: &SunView, atlas: &mut ShadowAtlas) -> Result<u64> {
         self.frame += 1;
@@ -119,9 +130,11 @@ impl SunShadows {
         for (index, (sun, layout)) in suns.iter().zip(&layouts).take(shadowed).enumerate() {
             let anchor = self.anchor(index, sun, &frame.scene, atlas);
             self.describe(index, frame.view, &anchor, layout, table_length);
+            let is_fleeting = frame.culls_by_receivers && (!frame.is_cached || anchor.turns >= SWEEPING_TURNS);
+            self.uniform.suns[index].is_fleeting = is_fleeting.into();
             let room = self.uniform.suns[index].window_size;
             for window in &layout.windows {
-                let flags = page_flags(frame.settings, sun, window);
+                let flags = page_flags(frame.settings, sun, window) | flag(FLEETING, is_fleeting);
                 let key = |corner: I64Vec2| PageKey {
                     sun: index as u32,
                     texel_bits: window.texel.to_bits(),
@@ -152,12 +165,14 @@ impl SunShadows {
     /// A sun that turns, or a scene that outgrows its depth range, loses all its pages.
     fn anchor(&mut self, index: usize, sun: &resident::Sun, scene: &Bounds, atlas: &mut ShadowAtlas) -> Anchor {
         let axes = SunAxes::new(sun.direction);
-        if let Some(anchor) = self.anchors[index].filter(|anchor| anchor.holds(axes, scene)) {
-            return anchor;
+        if let Some(anchor) = self.anchors[index].as_mut().filter(|anchor| anchor.holds(axes, scene)) {
+            anchor.turns = 0;
+            return *anchor;
         }
+        let turns = self.anchors[index].map_or(0, |old| old.turns.saturating_add(1));
         let lost: Vec<_> = self.pages.keys().filter(|key| key.sun == index as u32).copied().collect();
         lost.iter().for_each(|key| self.evict(key, atlas));
-        *self.anchors[index].insert(Anchor::new(axes, scene))
+        *self.anchors[index].insert(Anchor::new(axes, scene, turns))
     }
 
     fn describe(&mut self, index: usize, view: &View, anchor: &Anchor, layout: &Layout, first_page: u32) {

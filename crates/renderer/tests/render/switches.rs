@@ -75,6 +75,31 @@ fn culling_batching_binning_and_the_cache_change_no_pixel() {
 }
 
 #[test]
+fn a_sweeping_sun_spares_the_casters_that_shade_nothing_seen() {
+    for profile in PROFILES {
+        let [on, off] = ["true", "false"].map(|switch| {
+            let (mut stage, camera) = yard();
+            let light = stage.light(sun([0.0, 0.3, 1.0]));
+            let mut rig = Rig::new([160, 96], &format!("{profile} shadows.filter=soft cull.receivers={switch}"));
+            // The sun stops while the camera goes on, so a page that was drawn for one frame must not be kept.
+            [0.0, 0.2, 0.4, 0.6, 0.6, 0.6]
+                .into_iter()
+                .zip(0..)
+                .map(|(x, frame)| {
+                    stage.edit_light(light, |light| *light = sun([x, 0.3, 1.0])).unwrap();
+                    let camera = Camera { position: camera.position + DVec3::X * f64::from(frame), ..camera };
+                    (rig.frame(&mut stage, &camera), rig.counters().sun_shadow_triangles)
+                })
+                .collect::<Vec<_>>()
+        });
+        for (frame, (on, off)) in on.iter().zip(&off).enumerate() {
+            on.0.assert_identical(&off.0, &format!("{profile}, frame {frame}"));
+        }
+        assert!(4 * on[3].1 < 3 * off[3].1, "{profile}: {} against {}", on[3].1, off[3].1);
+    }
+}
+
+#[test]
 fn judging_shadows_by_the_tile_changes_no_shadow() {
     let (mut stage, camera) = yard();
     stage.light(lamp([2.0, 3.0, 1.0], 15.0));
