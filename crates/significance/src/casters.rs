@@ -69,17 +69,20 @@ impl CasterRule {
     #[inline]
     fn bucket(&self, eye: &Eye, held: Bucket, centre: [f64; 3], radius: f32) -> Bucket {
         let offset = eye.offset_to(centre);
-        let (remoteness, coarse, none) = match self.measure {
+        // A bucket begins at `start + scale * edge` metres. Squares are compared, which spares a root and a division.
+        let (distance_squared, start, scale, coarse, none) = match self.measure {
             CasterMeasure::Distance { coarse_beyond, none_beyond } => {
-                (dot(offset, offset).sqrt() - radius, coarse_beyond, none_beyond)
+                (dot(offset, offset), radius, 1.0, coarse_beyond, none_beyond)
             }
             CasterMeasure::Pixels { coarse_below, none_below } => {
-                let depth = eye.sight(offset, radius).outline_depth_squared.sqrt();
-                (depth / (2.0 * radius * eye.pixels_per_metre), coarse_below.recip(), none_below.recip())
+                let (depth_squared, scale) =
+                    (eye.sight(offset, radius).outline_depth_squared, 2.0 * radius * eye.pixels_per_metre);
+                (depth_squared, 0.0, scale, coarse_below.recip(), none_below.recip())
             }
         };
         let reaches = |bucket, edge: f32| {
-            remoteness > edge * (1.0 + if held >= bucket { -self.hysteresis } else { self.hysteresis })
+            let begins = start + scale * edge * (1.0 + if held >= bucket { -self.hysteresis } else { self.hysteresis });
+            distance_squared > begins * begins.abs()
         };
         if reaches(Bucket::None, none) {
             Bucket::None

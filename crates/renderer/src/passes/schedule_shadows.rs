@@ -21,6 +21,8 @@ shared! {
         is_settled: u32,
         /// Forget everything that was drawn.
         flush: u32,
+        /// What was drawn fewer than this many milliseconds ago lacks casters.
+        spoiled_for: u32,
         /// For this round and those after it, in units of 1,024 texels.
         budget: u32,
         rounds_left: u32,
@@ -77,12 +79,14 @@ pub fn run(
     let rounds_left = feedback.shadow_rounds() - round;
     let most = if frame.settings.profile == Profile::Portable { PORTABLE_BUDGET } else { f32::MAX };
     let budget = settings.budget.min(most) * 1024.0 * rounds_left as f32 / feedback.shadow_rounds() as f32;
+    let spoiled_since = shadows.spoiled_since_ms.filter(|_| round == 0);
     let schedule = Schedule {
         map_count: shadows.map_count(),
         disturbance_count: if round == 0 { shadows.disturbances.rows().len() as u32 } else { 0 },
         now: shadows.now_ms(),
         is_settled: is_unbounded.into(),
         flush: (round == 0 && shadows.is_flushed).into(),
+        spoiled_for: spoiled_since.map_or(0, |since| shadows.now_ms().wrapping_sub(since).saturating_add(1)),
         budget: if is_unbounded { 1 << 30 } else { budget as u32 },
         rounds_left,
         any_movers: (!instances.cells.range(Layer::Movers).is_empty()).into(),

@@ -106,6 +106,12 @@ fn weigh(@builtin(global_invocation_id) thread: vec3u) {
     } else if schedule.disturbance_count > 0 && maps[index].faces != 0 {
         maps[index].stale_faces |= disturbed_faces(maps[index].map);
     }
+    if schedule.now - maps[index].still_drawn_at < schedule.spoiled_for {
+        maps[index].stale_faces = maps[index].faces;
+    }
+    if schedule.now - maps[index].movers_drawn_at < schedule.spoiled_for {
+        maps[index].mover_epochs = array<u32, 6>();
+    }
     if seen_faces(index, wanted) != 0 {
         let need = need_of(index, wanted);
         if need.faces != 0 {

@@ -119,7 +119,7 @@ impl Renderer {
             contents.history.blend_order = BlendOrder::new(gpu);
         }
         self.viewers.update(viewport, camera, step.seconds());
-        resident.sync(gpu, scene, &mut changes, settings, step, &self.viewers.caster_rule(&settings.significance))?;
+        resident.sync(gpu, scene, &mut changes, settings, step, self.viewers.caster_rule(&settings.significance))?;
         feedback.size_lists_for(gpu, resident);
         feedback.take_advice(shadows, &mut resident.notes);
 

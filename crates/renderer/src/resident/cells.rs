@@ -2,8 +2,9 @@
 //!
 //! The movers' cells come first, so that a frame's uploads are contiguous and a shadow can draw movers alone.
 
-use glam::Vec3;
+use glam::{DVec3, Vec3};
 use lamplighter_scene::{Bounds, InstanceId};
+use lamplighter_significance::Bucket;
 use slotmap::SecondaryMap;
 
 use super::layout::{CELL_SIZE, CLUSTERS_PER_SLICE, Cell, Instance, Shape, bounds_of};
@@ -12,6 +13,10 @@ use crate::prepare::order_spatially;
 
 /// Loose instances that are tolerated in any scene before it is packed again.
 const TOLERATED_LOOSE: usize = 256;
+
+/// Gives a mover its next bucket from its present one, its centre and its radius.
+pub trait CasterRule: Fn(Bucket, [f64; 3], f32) -> Bucket {}
+impl<T: Fn(Bucket, [f64; 3], f32) -> Bucket> CasterRule for T {}
 
 /// Whether an instance's shadow is cached.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -98,9 +103,9 @@ impl Cells {
     }
 
     #[inline]
-    pub fn rewrite(&mut self, slot: u32, row: Instance) {
-        *self.instances.edit(slot) = row;
+    pub fn edit(&mut self, slot: u32) -> &mut Instance {
         self.unfitted.push(slot / CELL_SIZE);
+        self.instances.edit(slot)
     }
 
     pub fn remove(&mut self, slot: u32) -> Instance {
@@ -218,18 +223,28 @@ impl Cells {
         self.owners.resize(self.owners.len().max(slot as usize + 1), InstanceId::default());
         self.owners[slot as usize] = id;
         self.slots.insert(id, slot);
-        self.rewrite(slot, row);
+        *self.edit(slot) = row;
     }
 
-    /// Brings the boxes of changed cells, and of the whole scene, up to date.
-    pub fn refit(&mut self, shapes: &[Shape]) {
+    /// Brings the boxes of changed cells, and of the whole scene, up to date, and with them their movers' buckets.
+    ///
+    /// Returns whether any changed its bucket.
+    pub fn refit(&mut self, shapes: &[Shape], rule: impl CasterRule) -> bool {
         let mut is_unfitted = vec![false; self.unfitted.iter().max().map_or(0, |last| *last as usize + 1)];
-        let mut changed = [false; 2];
+        let (mut changed, mut rebucketed) = ([false; 2], Vec::new());
         for cell in std::mem::take(&mut self.unfitted) {
             if !std::mem::replace(&mut is_unfitted[cell as usize], true) {
-                let occupied = self.cells.rows()[cell as usize].occupied;
-                *self.cells.edit(cell) = fit(cell, occupied, self.instances.rows(), shapes);
-                changed[self.layer(cell * CELL_SIZE) as usize] = true;
+                let (occupied, layer) = (self.cells.rows()[cell as usize].occupied, self.layer(cell * CELL_SIZE));
+                let rows = self.instances.rows();
+                *self.cells.edit(cell) = fit(cell, occupied, rows, shapes, |slot, center, radius_squared| {
+                    let held = rows[slot as usize].bucket();
+                    let bucket =
+                        if layer == Layer::Movers { rule(held, center.into(), radius_squared.sqrt()) } else { held };
+                    if bucket != held {
+                        rebucketed.push((slot, bucket));
+                    }
+                });
+                changed[layer as usize] = true;
             }
         }
         for layer in [Layer::Still, Layer::Movers].into_iter().filter(|&layer| changed[layer as usize]) {
@@ -238,6 +253,8 @@ impl Cells {
             let boxes = cells.map(|cell| bounds_of(cell.whole, cell.center, cell.half_size));
             self.bounds[layer as usize] = boxes.fold(Bounds::EMPTY, Bounds::union);
         }
+        rebucketed.iter().for_each(|&(slot, bucket)| self.instances.edit(slot).set_bucket(bucket));
+        !rebucketed.is_empty()
     }
 }
 
@@ -245,13 +262,21 @@ fn occupied_slots(cell: u32, occupied: u32) -> impl Iterator<Item = u32> {
     (0..CELL_SIZE).filter(move |lane| (occupied >> lane) & 1 != 0).map(move |lane| cell * CELL_SIZE + lane)
 }
 
-fn fit(cell: u32, occupied: u32, instances: &[Instance], shapes: &[Shape]) -> Cell {
-    let mut members = occupied_slots(cell, occupied).map(|slot| &instances[slot as usize]).peekable();
-    let Some(whole) = members.peek().map(|first| first.whole) else { return Cell::default() };
+/// `visit` hears of each member's slot, centre and squared radius.
+fn fit(
+    cell: u32,
+    occupied: u32,
+    instances: &[Instance],
+    shapes: &[Shape],
+    mut visit: impl FnMut(u32, DVec3, f32),
+) -> Cell {
+    let mut members = occupied_slots(cell, occupied).map(|slot| (slot, &instances[slot as usize])).peekable();
+    let Some(whole) = members.peek().map(|(_, first)| first.whole) else { return Cell::default() };
     let (mut min, mut max, mut largest, mut clusters) = (Vec3::MAX, Vec3::MIN, 0f32, 0u32);
-    for instance in members {
+    for (slot, instance) in members {
         let (center, half_size) = instance.world_box(whole);
         (min, max) = (min.min(center - half_size), max.max(center + half_size));
+        visit(slot, whole.as_dvec3() + center.as_dvec3(), half_size.length_squared());
         largest = largest.max(half_size.length_squared());
         clusters = clusters.max(shapes[instance.shape as usize].lods[0].cluster_count);
     }

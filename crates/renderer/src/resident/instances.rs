@@ -3,46 +3,36 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use glam::Vec3;
-use lamplighter_scene::{self as scene, Bounds, InstanceId, Scene, ShadowTier};
+use lamplighter_scene::{self as scene, Bounds, InstanceId, Scene};
 use lamplighter_significance::Bucket;
 use slotmap::SecondaryMap;
 
-use super::cells::{Cells, Layer};
+use super::cells::{CasterRule, Cells, Layer};
 use super::layout::*;
 use super::materials::Materials;
-use super::meshes::{Meshes, StoredMesh};
+use super::meshes::Meshes;
 use super::poses::Poses;
+use super::rows::Look;
 use crate::error::Result;
 use crate::gpu::{Gpu, Table};
-use crate::view::split;
 
 /// Seconds that a mover must keep still to rejoin the cached shadows.
 const REST_TIME: f64 = 0.5;
 /// Seconds after which movers, having drifted apart, are sorted into cells again.
 const REGROUP_TIME: f64 = 4.0;
-/// Radii in metres that divide the shadow tiers: grass and bushes, trees and houses, landmarks.
-const TIER_RADII: [f32; 2] = [2.0, 25.0];
-
 /// How many instances' rows are fetched from memory together.
 const PREFETCHED: usize = 64;
-
-/// Gives a mover its next bucket from its present one, its centre and its radius.
-pub type CasterRule<'a> = &'a dyn Fn(Bucket, [f64; 3], f32) -> Bucket;
 
 /// What an update reads besides the scene.
 pub struct Sources<'a> {
     pub scene: &'a Scene,
     pub meshes: &'a mut Meshes,
     pub materials: &'a Materials,
-    pub caster_rule: CasterRule<'a>,
 }
 
 struct Record {
-    /// Its flags before its bucket changed any.
-    flags: u32,
+    look: Option<Look>,
     clusters: u32,
-    bucket: Bucket,
     last_moved: f64,
 }
 
@@ -57,12 +47,12 @@ pub struct Census {
 }
 
 impl Census {
-    fn count(&mut self, record: &Record, sign: i64) {
+    fn count(&mut self, flags: u32, clusters: u32, sign: i64) {
         let add = |total: &mut u64, amount: u32| *total = total.wrapping_add_signed(sign * i64::from(amount));
-        let stream = (record.flags & STREAM_BITS) as usize;
-        add(&mut self.clusters[stream], record.clusters);
-        add(&mut self.detailed[stream], (record.flags & (EMITS | HAS_DETAILS) != 0).into());
-        add(&mut self.emitters, (record.flags & EMITS != 0).into());
+        let stream = (flags & STREAM_BITS) as usize;
+        add(&mut self.clusters[stream], clusters);
+        add(&mut self.detailed[stream], (flags & (EMITS | HAS_DETAILS) != 0).into());
+        add(&mut self.emitters, (flags & EMITS != 0).into());
     }
 }
 
@@ -88,6 +78,8 @@ pub struct Instances {
     is_pristine: bool,
     clock: f64,
     regrouped_at: f64,
+    /// No mover has kept still for longer than since this time.
+    longest_rest_since: f64,
 }
 
 impl Instances {
@@ -108,6 +100,7 @@ impl Instances {
             is_pristine: false,
             clock: 0.0,
             regrouped_at: 0.0,
+            longest_rest_since: 0.0,
         }
     }
 
@@ -127,7 +120,7 @@ impl Instances {
         let layer = self.cells.layer(slot);
         let row = self.cells.remove(slot);
         self.spoil_shadow(&row, layer);
-        self.census.count(&record, -1);
+        self.census.count(row.flags, record.clusters, -1);
         self.blended_epoch += u32::from(self.blended.remove(&id));
         self.poses.remove(id, meshes);
     }
@@ -138,6 +131,7 @@ impl Instances {
             self.cells.prefetch(batch);
             for &id in batch {
                 match sources.scene.instance(id).filter(|instance| instance.visible) {
+                    Some(instance) if self.glide(id, instance) => {}
                     Some(instance) => self.update(id, instance, sources),
                     None => self.remove(id, sources.meshes),
                 }
@@ -145,24 +139,43 @@ impl Instances {
         }
     }
 
+    /// Follows a rigid mover that has only moved, which is most changes. Returns false for any other.
+    #[inline]
+    fn glide(&mut self, id: InstanceId, instance: &scene::Instance) -> bool {
+        let (Some(record), Some(slot)) = (self.records.get_mut(id), self.cells.slot(id)) else { return false };
+        if self.cells.layer(slot) == Layer::Still || record.look.is_none() || record.look != Look::of(instance) {
+            return false;
+        }
+        let row = self.cells.edit(slot);
+        let old = *row;
+        row.place(instance);
+        if row.has_moved_from(&old) {
+            record.last_moved = self.clock;
+            self.moved.push((id, row.motion_from(&old)));
+        }
+        self.blended_epoch += u32::from(row.is_blended());
+        if row.casts() {
+            self.spoil_mover_shadows();
+        }
+        true
+    }
+
     /// Takes in a visible instance that is new or has changed.
     fn update(&mut self, id: InstanceId, instance: &scene::Instance, sources: &mut Sources) {
-        let mut row = self.row(id, instance, sources);
-        let clusters = sources.meshes.get(instance.mesh).cluster_count;
-        let mut record = Record { flags: row.flags, clusters, bucket: Bucket::Full, last_moved: self.clock };
         let old = self.cells.slot(id).map(|slot| (slot, self.cells.instances.rows()[slot as usize]));
+        let mut row = self.row(id, instance, old.as_ref().map(|(_, old)| old), sources);
+        let clusters = sources.meshes.get(instance.mesh).cluster_count;
+        let mut record = Record { look: Look::of(instance), clusters, last_moved: self.clock };
         let old_layer = old.map(|(slot, _)| self.cells.layer(slot));
-        let moved = old.is_some_and(|(_, old)| has_moved(&old, &row));
+        let moved = old.is_some_and(|(_, old)| row.has_moved_from(&old));
         let is_mover = moved || old_layer.map_or(instance.animated, |layer| layer == Layer::Movers);
         let layer = if is_mover { Layer::Movers } else { Layer::Still };
-        if let Some(known) = self.records.get(id) {
-            self.census.count(known, -1);
-            (record.bucket, record.last_moved) = (known.bucket, if moved { self.clock } else { known.last_moved });
+        if let Some((known, (_, old))) = self.records.get(id).zip(old) {
+            self.census.count(old.flags, known.clusters, -1);
+            record.last_moved = if moved { self.clock } else { known.last_moved };
+            row.set_bucket(old.bucket());
         }
-        if is_mover {
-            record.bucket = apply_bucket(&mut row, record.bucket, sources.caster_rule);
-        }
-        self.census.count(&record, 1);
+        self.census.count(row.flags, clusters, 1);
         self.records.insert(id, record);
         self.track_blending(id, &row, old.as_ref().map(|(_, old)| old));
 
@@ -173,26 +186,31 @@ impl Instances {
             self.spoil_shadow(&row, layer);
             return self.cells.insert(id, row, layer);
         };
-        if moved || casts_differently(&old, &row) {
+        if moved || row.casts_unlike(&old) {
             self.spoil_shadow(&old, old_layer);
             self.spoil_shadow(&row, layer);
         }
         if moved {
-            self.moved.push((id, motion(&old, &row)));
+            self.moved.push((id, row.motion_from(&old)));
         }
         if layer == old_layer {
-            self.cells.rewrite(slot, row);
+            *self.cells.edit(slot) = row;
         } else {
             self.cells.remove(slot);
             self.cells.insert(id, row, layer);
         }
     }
 
-    fn row(&mut self, id: InstanceId, instance: &scene::Instance, sources: &mut Sources) -> Instance {
-        let mut row = row(id, instance, sources.meshes.get(instance.mesh), sources.materials.flags(instance.material));
-        let was_deformed = self.records.get(id).is_some_and(|record| record.flags & DEFORMED != 0);
-        let old_shape = |slot| self.cells.instances.rows()[slot as usize].shape;
-        if was_deformed && (instance.pose.is_none() || self.cells.slot(id).map(old_shape) != Some(row.shape)) {
+    fn row(
+        &mut self,
+        id: InstanceId,
+        instance: &scene::Instance,
+        old: Option<&Instance>,
+        sources: &mut Sources,
+    ) -> Instance {
+        let mut row =
+            Instance::new(id, instance, sources.meshes.get(instance.mesh), sources.materials.flags(instance.material));
+        if old.is_some_and(|old| old.flags & DEFORMED != 0 && (instance.pose.is_none() || old.shape != row.shape)) {
             self.poses.remove(id, sources.meshes);
         }
         if let Some(pose) = &instance.pose {
@@ -203,11 +221,10 @@ impl Instances {
     }
 
     fn track_blending(&mut self, id: InstanceId, row: &Instance, old: Option<&Instance>) {
-        let is_blended = |row: &Instance| row.flags & STREAM_BITS == STREAM_BLENDED;
-        if is_blended(row) {
+        if row.is_blended() {
             self.blended.insert(id);
             self.blended_epoch += 1;
-        } else if old.is_some_and(is_blended) {
+        } else if old.is_some_and(Instance::is_blended) {
             self.blended.remove(&id);
             self.blended_epoch += 1;
         }
@@ -217,17 +234,33 @@ impl Instances {
     fn spoil_shadow(&mut self, row: &Instance, layer: Layer) {
         self.is_pristine &= layer == Layer::Movers;
         match layer {
-            _ if row.flags & CASTS == 0 => {}
+            _ if !row.casts() => {}
             Layer::Still => self.disturbed.push(row.bounds()),
-            Layer::Movers => self.mover_epoch = self.mover_epoch.wrapping_add(1).max(1),
+            Layer::Movers => self.spoil_mover_shadows(),
+        }
+    }
+
+    #[inline]
+    fn spoil_mover_shadows(&mut self) {
+        self.mover_epoch = self.mover_epoch.wrapping_add(1).max(1);
+    }
+
+    fn return_rested_movers(&mut self) {
+        self.longest_rest_since = self.clock;
+        for (id, slot) in self.cells.members(Layer::Movers).collect::<Vec<_>>() {
+            let last_moved = self.records[id].last_moved;
+            if self.clock - last_moved > REST_TIME {
+                self.make_still(id, slot);
+            } else {
+                self.longest_rest_since = self.longest_rest_since.min(last_moved);
+            }
         }
     }
 
     /// Returns movers that have rested to the cache, and gives the frame's arrivals their slots.
     pub fn arrange(&mut self, spatially: bool) {
-        let has_rested = |(id, _): &(InstanceId, u32)| self.clock - self.records[*id].last_moved > REST_TIME;
-        for (id, slot) in self.cells.members(Layer::Movers).filter(has_rested).collect::<Vec<_>>() {
-            self.change_layer(id, slot, Layer::Still);
+        if self.clock - self.longest_rest_since > REST_TIME {
+            self.return_rested_movers();
         }
         let regroup = self.clock - self.regrouped_at > REGROUP_TIME && !self.cells.range(Layer::Movers).is_empty();
         if regroup {
@@ -237,19 +270,18 @@ impl Instances {
     }
 
     /// Leaves no trace of history: the movers are what an animation drives, and all are laid out afresh.
-    pub fn settle(&mut self, sources: &Sources, spatially: bool) {
+    pub fn settle(&mut self, scene: &Scene, spatially: bool) {
         self.cells.arrange([false; 2], spatially);
         let layers = if self.is_pristine { &[Layer::Movers][..] } else { &[Layer::Movers, Layer::Still] };
         for (id, slot) in layers.iter().flat_map(|&layer| self.cells.members(layer)).collect::<Vec<_>>() {
-            let is_animated = sources.scene.instance(id).is_some_and(|instance| instance.animated);
+            let is_animated = scene.instance(id).is_some_and(|instance| instance.animated);
             if is_animated {
-                let (mut row, record) = (self.cells.remove(slot), &mut self.records[id]);
-                row.flags = record.flags;
-                (record.bucket, record.last_moved) =
-                    (apply_bucket(&mut row, Bucket::Full, sources.caster_rule), self.clock);
+                let mut row = self.cells.remove(slot);
+                row.set_bucket(Bucket::Full);
+                self.records[id].last_moved = self.clock;
                 self.cells.insert(id, row, Layer::Movers);
             } else if self.cells.layer(slot) == Layer::Movers {
-                self.change_layer(id, slot, Layer::Still);
+                self.make_still(id, slot);
             }
         }
         self.cells.arrange([!std::mem::replace(&mut self.is_pristine, true), true], spatially);
@@ -257,15 +289,19 @@ impl Instances {
         self.blended_epoch += 1;
     }
 
-    fn change_layer(&mut self, id: InstanceId, slot: u32, layer: Layer) {
-        let old_layer = self.cells.layer(slot);
-        let old = self.cells.remove(slot);
-        let record = &mut self.records[id];
-        record.bucket = Bucket::Full;
-        let row = Instance { flags: record.flags, ..old };
-        self.spoil_shadow(&old, old_layer);
-        self.spoil_shadow(&row, layer);
-        self.cells.insert(id, row, layer);
+    fn make_still(&mut self, id: InstanceId, slot: u32) {
+        let mut row = self.cells.remove(slot);
+        self.spoil_shadow(&row, Layer::Movers);
+        row.set_bucket(Bucket::Full);
+        self.spoil_shadow(&row, Layer::Still);
+        self.cells.insert(id, row, Layer::Still);
+    }
+
+    /// Fits the cells that changed, and sorts their movers into buckets.
+    pub fn refit(&mut self, meshes: &Meshes, rule: impl CasterRule) {
+        if self.cells.refit(meshes.shapes.rows(), rule) {
+            self.spoil_mover_shadows();
+        }
     }
 
     /// How many slots, from the first, have a [`Motion`] in this frame.
@@ -274,7 +310,7 @@ impl Instances {
     }
 
     /// With `track_motion`, also says where each mover was. A second view of the same instant keeps the first's.
-    pub fn upload(&mut self, gpu: &mut Gpu, meshes: &Meshes, track_motion: bool, is_same_instant: bool) -> Result<()> {
+    pub fn upload(&mut self, gpu: &mut Gpu, track_motion: bool, is_same_instant: bool) -> Result<()> {
         if !self.moved.is_empty() || !is_same_instant {
             self.has_motion = track_motion && !self.moved.is_empty();
             self.motions.clear();
@@ -283,90 +319,9 @@ impl Instances {
             let Some(slot) = self.cells.slot(id) else { continue };
             *self.motions.edit(slot) = motion;
         }
-        self.cells.refit(meshes.shapes.rows());
         self.cells.instances.upload(gpu)?;
         self.cells.cells.upload(gpu)?;
         self.motions.upload(gpu)?;
         self.poses.upload(gpu)
-    }
-}
-
-#[inline]
-fn row(id: InstanceId, instance: &scene::Instance, mesh: &StoredMesh, material_flags: u32) -> Instance {
-    let axes = instance.transform.matrix3.as_mat3();
-    let (whole, fraction) = split(instance.transform.translation);
-    let bounds = instance.pose.as_ref().map_or(mesh.bounds, |pose| pose.bounds);
-    let (center, half_size) =
-        if bounds.is_empty() { Default::default() } else { (bounds.center(), bounds.size() / 2.0) };
-    let tier = match instance.shadow_tier {
-        Some(ShadowTier::Detail) => 0,
-        Some(ShadowTier::Medium) => 1,
-        Some(ShadowTier::Landmark) => 2,
-        None => {
-            let scales = Vec3::from([axes.x_axis, axes.y_axis, axes.z_axis].map(Vec3::length_squared));
-            TIER_RADII.iter().filter(|&&radius| scales.dot(half_size * half_size) > radius * radius).count() as u32
-        }
-    };
-    let stream = material_flags & STREAM_BITS;
-    let flags = (material_flags & !flag(CASTS, !instance.cast_shadows))
-        | flag(STREAM_TEXTURED, stream == STREAM_PLAIN && mesh.has_colors)
-        | flag(MIRRORED, axes.determinant() < 0.0)
-        | flag(CLOSED, mesh.closed && stream < STREAM_MASKED)
-        | flag(DEFORMED, instance.pose.is_some())
-        | flag(EMITS, instance.emission != Vec3::ZERO)
-        | (tier << TIER_SHIFT);
-    Instance {
-        x_axis: axes.x_axis,
-        shape: mesh.shape,
-        y_axis: axes.y_axis,
-        material: index_of(instance.material),
-        z_axis: axes.z_axis,
-        flags,
-        fraction,
-        tint: pack_usually(Vec3::ONE, instance.tint),
-        whole,
-        emission: pack_usually(Vec3::ZERO, instance.emission),
-        center,
-        vertex_shift: 0,
-        half_size,
-        id: index_of(id) + 1,
-    }
-}
-
-/// Packs a colour. The `usual` one is packed at compile time.
-#[inline(always)]
-fn pack_usually(usual: Vec3, color: Vec3) -> u32 {
-    if color == usual { pack_rgb9e5(usual) } else { pack_rgb9e5(color) }
-}
-
-#[inline]
-fn has_moved(old: &Instance, new: &Instance) -> bool {
-    let pose = |row: &Instance| (row.fraction, row.whole, row.x_axis, row.y_axis, row.z_axis, row.vertex_shift);
-    pose(old) != pose(new)
-}
-
-fn casts_differently(old: &Instance, new: &Instance) -> bool {
-    let is_cut_out = new.flags & STREAM_BITS >= STREAM_MASKED;
-    old.shape != new.shape || (old.flags ^ new.flags) & !EMITS != 0 || (is_cut_out && old.material != new.material)
-}
-
-#[inline]
-fn apply_bucket(row: &mut Instance, held: Bucket, rule: CasterRule) -> Bucket {
-    let (center, half_size) = row.world_box(row.whole);
-    let bucket = rule(held, (row.whole.as_dvec3() + center.as_dvec3()).to_array(), half_size.length());
-    row.flags = (row.flags | flag(COARSE_SHADOW, bucket == Bucket::Coarse)) & !flag(CASTS, bucket == Bucket::None);
-    bucket
-}
-
-#[inline]
-fn motion(old: &Instance, new: &Instance) -> Motion {
-    Motion {
-        x_axis: old.x_axis,
-        y_axis: old.y_axis,
-        z_axis: old.z_axis,
-        vertex_shift: if old.shape == new.shape { old.vertex_shift } else { new.vertex_shift },
-        offset: old.whole.wrapping_sub(new.whole).as_vec3() + (old.fraction - new.fraction),
-        id: new.id,
-        ..Motion::default()
     }
 }

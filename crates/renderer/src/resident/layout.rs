@@ -28,14 +28,16 @@ shared! {
     pub const CLOSED: u32 = 1 << 5;
     /// Skinned or morphed, so its clusters' spheres do not hold.
     pub const DEFORMED: u32 = 1 << 6;
+    /// A mover's bucket, unless it is the full one.
     pub const COARSE_SHADOW: u32 = 1 << 7;
-    pub const EMITS: u32 = 1 << 8;
+    pub const NO_SHADOW: u32 = 1 << 8;
+    pub const EMITS: u32 = 1 << 9;
     /// Its material has a texture other than its base colour's.
-    pub const HAS_DETAILS: u32 = 1 << 9;
+    pub const HAS_DETAILS: u32 = 1 << 10;
     /// Its base colour texture, whose alpha may cut its shadow, uses the second UV set.
-    pub const CUTOUT_SECOND_UV: u32 = 1 << 10;
+    pub const CUTOUT_SECOND_UV: u32 = 1 << 11;
     /// From here up the flags hold the shadow tier: 0 for detail, 1 for medium, 2 for a landmark.
-    pub const TIER_SHIFT: u32 = 11;
+    pub const TIER_SHIFT: u32 = 12;
 
     pub const UNLIT: u32 = 1;
     pub const BASE_COLOR_TEXTURE: u32 = 0;

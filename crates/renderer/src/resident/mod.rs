@@ -8,14 +8,16 @@ mod lights;
 mod materials;
 mod meshes;
 pub mod poses;
+mod rows;
 mod textures;
 mod workshop;
 
 use lamplighter_scene::{Bounds, Changes, Instance, InstanceId, MaterialId, Scene};
 use rustc_hash::FxHashSet;
 
+use cells::CasterRule;
 pub use cells::Layer;
-use instances::{CasterRule, Instances, Sources};
+use instances::{Instances, Sources};
 pub use lights::{Lights, Sun};
 use materials::Materials;
 use meshes::Meshes;
@@ -91,7 +93,7 @@ impl GpuScene {
         changes: &mut Changes,
         settings: &Settings,
         step: Step,
-        caster_rule: CasterRule,
+        caster_rule: impl CasterRule,
     ) -> Result<()> {
         let batching = settings.batching.enable;
         self.lights.sync(scene, &changes.lights, &settings.lights, &mut self.notes);
@@ -128,14 +130,14 @@ impl GpuScene {
         }
 
         let Self { meshes, materials, instances, .. } = self;
-        let mut sources = Sources { scene, meshes, materials, caster_rule };
-        instances.follow(changed, &mut sources);
+        instances.follow(changed, &mut Sources { scene, meshes, materials });
         match step {
             Step::RealTime(_) => instances.arrange(batching),
-            Step::Settled => instances.settle(&sources, batching),
+            Step::Settled => instances.settle(scene, batching),
         }
+        instances.refit(meshes, caster_rule);
         meshes.upload(gpu)?;
-        instances.upload(gpu, meshes, settings.aa == AntiAliasing::Taa, step == Step::RealTime(0.0))
+        instances.upload(gpu, settings.aa == AntiAliasing::Taa, step == Step::RealTime(0.0))
     }
 
     /// Meshes and textures each get half the budget, since an instance needs both, and textures also what is left.

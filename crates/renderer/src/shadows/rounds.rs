@@ -11,11 +11,17 @@ const REDRAW_SHARE: f32 = 0.5;
 #[derive(Clone, Copy)]
 pub struct Rounds {
     pub count: u32,
+    /// By the shadows' clock.
+    pub time_ms: u32,
     fresh_share: f32,
 }
 
 impl Rounds {
-    pub const ONE: Self = Self { count: 1, fresh_share: 0.0 };
+    pub const ONE: Self = Self { count: 1, time_ms: 0, fresh_share: 0.0 };
+
+    pub fn is_redraw(&self) -> bool {
+        self.fresh_share >= REDRAW_SHARE
+    }
 }
 
 /// What past frames needed. A cut or a turning sun is foreseen from it, and so loses no caster.
@@ -30,13 +36,14 @@ impl RoundForecast {
     /// `likely_load` is how many times a full redraw may fill a list. It serves until one has been seen.
     pub fn plan(&self, fresh_share: f32, likely_load: f32) -> Rounds {
         let for_redraw = self.for_redraw.unwrap_or_else(|| rounds_for(likely_load));
-        Rounds { count: ((for_redraw as f32 * fresh_share).ceil() as u32).max(self.for_rush).max(1), fresh_share }
+        let count = ((for_redraw as f32 * fresh_share).ceil() as u32).max(self.for_rush).max(1);
+        Rounds { count, fresh_share, ..Rounds::ONE }
     }
 
     /// `load` is how full a frame's fullest list was in its busiest round. Above 1, it overflowed.
     pub fn learn(&mut self, rounds: Rounds, load: f32) {
         let needed = rounds_for(load * rounds.count as f32);
-        if rounds.fresh_share >= REDRAW_SHARE {
+        if rounds.is_redraw() {
             let enough = (rounds.count as f32 / rounds.fresh_share) as u32;
             self.for_redraw = Some(if load > 1.0 { needed.max(enough) } else { needed.min(enough) }.min(MAX_ROUNDS));
         } else if load > 1.0 {

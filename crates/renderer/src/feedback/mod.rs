@@ -2,19 +2,23 @@
 //!
 //! Reports arrive late and only advise. No real-time frame waits for its own.
 
+mod lists;
+
 use std::collections::VecDeque;
 
 use bytemuck::pod_read_unaligned;
+
+use lists::LISTS;
+pub use lists::List;
 
 use crate::error::{Error, Result};
 use crate::gpu::timer::{TIMESTAMP_BYTES, pass_spans};
 use crate::gpu::{Buffer, Download, Gpu, Work};
 use crate::passes::cull::{CullTally, Draws};
-use crate::passes::cull_casters::{CUTOUT_WORDS, CasterHeader, OPAQUE_WORDS};
-use crate::passes::queue::{MAX_ENTRIES, QueueHeader};
+use crate::passes::cull_casters::CasterHeader;
+use crate::passes::queue::QueueHeader;
 use crate::passes::schedule_shadows::ScheduleTally;
 use crate::resident::GpuScene;
-use crate::resident::layout::{STREAM_BLENDED, STREAM_MASKED};
 use crate::shadows::Shadows;
 use crate::shadows::rounds::{MAX_ROUNDS, RoundForecast, Rounds};
 use crate::statistics::{Counters, Statistics};
@@ -25,58 +29,6 @@ const FRAMES_IN_FLIGHT: usize = 2;
 const LIKELY_SUN_CASTERS: u64 = 1 << 22;
 const MAX_REPORTS: u64 = 16 + 9 * MAX_ROUNDS as u64;
 const REPORT_BYTES: u64 = 64;
-
-/// A GPU list whose length only the GPU knows.
-#[derive(Clone, Copy, PartialEq)]
-pub enum List {
-    Clusters,
-    Triangles,
-    CasterCells,
-    CasterClusters,
-    CastersToClip,
-    OpaqueCasters,
-    CutoutCasters,
-}
-
-const LISTS: [List; 7] = {
-    use List::*;
-    [Clusters, Triangles, CasterCells, CasterClusters, CastersToClip, OpaqueCasters, CutoutCasters]
-};
-
-impl List {
-    fn limit(self, gpu: &Gpu) -> u32 {
-        // The two kinds of caster share a buffer.
-        let bytes = gpu.binding_limit() - REPORT_BYTES;
-        let limit = match self {
-            Self::Triangles => bytes / 12,
-            Self::OpaqueCasters => bytes * 3 / 8 / u64::from(12 * OPAQUE_WORDS),
-            Self::CutoutCasters => bytes * 5 / 8 / u64::from(12 * CUTOUT_WORDS),
-            _ => (bytes / 16).min(MAX_ENTRIES.into()),
-        };
-        limit as u32
-    }
-
-    /// Room that such a scene seldom outgrows.
-    fn first_guess(self, scene: &GpuScene) -> u64 {
-        let by_stream = &scene.instances.census.clusters;
-        let (all, cutout) =
-            (by_stream.iter().sum::<u64>(), by_stream[STREAM_MASKED as usize] + by_stream[STREAM_BLENDED as usize]);
-        let views = 64 + 6 * scene.local_light_count() as u64;
-        match self {
-            Self::Clusters => all.min(1 << 20),
-            Self::Triangles => (32 * all).min(1 << 21),
-            Self::CasterCells => (views * all).min(1 << 17),
-            Self::CasterClusters => (8 * views * all).min(1 << 19),
-            Self::CastersToClip => Self::CasterClusters.first_guess(scene).max(Self::CutoutCasters.first_guess(scene)),
-            Self::OpaqueCasters => (32 * views * all).min(1 << 19),
-            Self::CutoutCasters => (256 * cutout).min(1 << 20),
-        }
-    }
-
-    fn is_for_shadows(self) -> bool {
-        !matches!(self, Self::Clusters | Self::Triangles)
-    }
-}
 
 /// What the first bytes of a buffer are.
 #[derive(Clone, Copy)]
@@ -110,8 +62,8 @@ pub struct Feedback {
     pub statistics: Statistics,
     /// A list overflowed and has grown, so a frame drawn again would be more complete.
     has_grown: bool,
-    /// Shadows were cached with casters missing.
-    shadows_are_spoiled: bool,
+    /// The first frame that cached shadows with casters missing.
+    spoiled: Option<Rounds>,
     /// A list overflowed that can grow no more.
     is_exhausted: bool,
     /// What the earlier parts of a settled frame counted.
@@ -134,7 +86,7 @@ impl Feedback {
             spare: Vec::new(),
             statistics: Statistics::default(),
             has_grown: false,
-            shadows_are_spoiled: false,
+            spoiled: None,
             is_exhausted: false,
             carried: Counters::default(),
         }
@@ -154,6 +106,7 @@ impl Feedback {
         let likely = (triangles * u64::from(shadows.sun.uniform.shadowed)).min(LIKELY_SUN_CASTERS);
         let likely_load = likely as f32 / self.capacity(List::OpaqueCasters) as f32;
         self.shadow_rounds = self.forecast.plan(shadows.fresh_share(), likely_load);
+        self.shadow_rounds.time_ms = shadows.now_ms();
     }
 
     pub fn size_lists_for(&mut self, gpu: &Gpu, scene: &GpuScene) {
@@ -236,8 +189,10 @@ impl Feedback {
 
     /// Acts on the overflows reported since the last call. Returns whether a frame drawn again would be more complete.
     pub fn take_advice(&mut self, shadows: &mut Shadows, notes: &mut Vec<String>) -> bool {
-        if std::mem::take(&mut self.shadows_are_spoiled) {
-            shadows.flush();
+        match self.spoiled.take() {
+            Some(rounds) if rounds.is_redraw() => shadows.flush(),
+            Some(rounds) => shadows.spoil_since(rounds.time_ms),
+            None => {}
         }
         let note = "more triangles are in view than this device can list, and some are left out: raise lod.error";
         if std::mem::take(&mut self.is_exhausted) && !notes.iter().any(|known| known == note) {
@@ -294,7 +249,9 @@ impl Feedback {
         let gains_rounds = list.is_for_shadows() && frame.shadow_rounds.count < MAX_ROUNDS;
         let has_grown = gains_rounds || self.capacity(list) > frame.capacities[list as usize];
         self.has_grown |= has_grown;
-        self.shadows_are_spoiled |= has_grown && list.is_for_shadows();
+        if has_grown && list.is_for_shadows() {
+            self.spoiled.get_or_insert(frame.shadow_rounds);
+        }
         self.is_exhausted |= !has_grown;
     }
 }
