@@ -16,8 +16,9 @@ shared! {
     /// The lists' parameters.
     pub struct Binning {
         light_count: u32,
-        /// In each bin's mask.
+        /// In each bin's mask, and in the summary of that.
         words: u32,
+        summary_words: u32,
         is_on: u32,
         occlusion: u32,
         any_blended: u32,
@@ -58,6 +59,7 @@ pub fn run(gpu: &mut Gpu, frame: &Frame, receivers: &Receivers, seen: &Buffer) -
     let binning = Binning {
         light_count,
         words: light_count.div_ceil(32),
+        summary_words: light_count.div_ceil(32 * 32),
         is_on: frame.settings.lights.binning.into(),
         occlusion: receivers.pyramid.is_some().into(),
         any_blended: receivers.blended_depths.is_some().into(),
@@ -67,7 +69,9 @@ pub fn run(gpu: &mut Gpu, frame: &Frame, receivers: &Receivers, seen: &Buffer) -
     let lists = LightLists {
         binning,
         lights: gpu.resources.buffer("placed lights", 32 * word_room * size_of::<Light>() as u64),
-        bin_masks: gpu.resources.buffer("bin masks", 4 * word_room * u64::from(bins.element_product())),
+        bin_masks: gpu
+            .resources
+            .buffer("bin masks", 4 * (word_room + word_room.div_ceil(32)) * u64::from(bins.element_product())),
         tile_lists: gpu.resources.buffer("tile lists", 4 * u64::from(TILE_WORDS * tiles.element_product())),
     };
     if frame.scene.local_light_count() == 0 {

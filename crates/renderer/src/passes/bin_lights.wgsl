@@ -107,13 +107,23 @@ fn fill_bins(@builtin(global_invocation_id) tile: vec3u, @builtin(workgroup_id) 
         span = vec2f(min(span.x, tile_spans[other].x), max(span.y, tile_spans[other].y));
     }
     let beam = beam_through(bin.xy, BIN_TILES * TILE);
+    let first = lights_of_bin(bin.xy).first_word;
     for (var word = lane; word < binning.words; word += BIN_TILES * BIN_TILES) {
         var mask = select(atomicLoad(&lights_in_view[word]), 0, span.x > span.y);
         for (var bits = mask; bits != 0 && binning.is_on != 0; bits &= bits - 1) {
             let bit = firstTrailingBit(bits);
             mask ^= u32(faces_reached(lights[word * 32 + bit], beam, span) == 0) << bit;
         }
-        new_bin_masks[bin_index(bin.xy) * binning.words + word] = mask;
+        new_bin_masks[first + word] = mask;
+    }
+    storageBarrier();
+
+    for (var index = lane; index < binning.summary_words; index += BIN_TILES * BIN_TILES) {
+        var summary = 0u;
+        for (var word = 32 * index; word < min(32 * index + 32, binning.words); word++) {
+            summary |= u32(new_bin_masks[first + word] != 0) << (word % 32);
+        }
+        new_bin_masks[first + binning.words + index] = summary;
     }
 }
 

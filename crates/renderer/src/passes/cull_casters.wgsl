@@ -42,7 +42,7 @@ fn may_shade(job: ShadowJob, box: ClipBox) -> bool {
 fn cull_cells(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_index) lane: u32) {
     let index = casting.layer * MAX_JOBS + group.x;
     let job = jobs[index];
-    for (var first = casting.first_cell; first < casting.end_cell; first += 64) {
+    for (var first = casting.first_cell + 64 * group.y; first < casting.end_cell; first += 64 * GROUPS_PER_JOB) {
         let cell = cells[first + lane];
         let center = relative_to(cell.whole, cell.center, job.whole, job.fraction);
         if first + lane >= casting.end_cell || cell.occupied == 0 || (casting.cull_cells != 0 && !reaches(job, center, cell.half_size)) {

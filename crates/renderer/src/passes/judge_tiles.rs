@@ -4,7 +4,6 @@ use super::bin_lights::LightLists;
 use super::gbuffer::GBuffer;
 use crate::frame::Frame;
 use crate::gpu::{Buffer, Call, Gpu, Shader, shader};
-use crate::settings::ShadowFilter;
 use crate::shaders::{GBUFFER, LIGHT_LISTS, SHADOWING, SLABS};
 use crate::shadows::Shadows;
 
@@ -22,16 +21,14 @@ pub fn run(
     let Some(slabs) = &shadows.atlas.slabs else { return lists.clone() };
     gpu.section("judge tiles");
     let tile_lists = gpu.resources.buffer("judged tile lists", lists.tile_lists.raw.size());
-    let call = Call::new(&SHADER)
+    let call = shadows
+        .bind_lookup(Call::new(&SHADER), frame.settings)
         .with(frame.view)
         .with(gbuffer)
         .with(lists)
-        .with(shadows)
         .bind("seen", seen)
         .bind("slabs", slabs)
-        .bind("judged_lists", &tile_lists)
-        .constant("SOFT_SHADOWS", frame.settings.shadows.filter == ShadowFilter::Soft)
-        .constant("ANY_MOVERS", shadows.atlas.movers.is_some());
+        .bind("judged_lists", &tile_lists);
     gpu.dispatch_pixels(&call, "judge_tiles", frame.view.uniform.tiles);
     LightLists { tile_lists, ..lists.clone() }
 }

@@ -53,7 +53,7 @@ pub struct ShadowPlan {
 }
 
 impl ShadowPlan {
-    /// Where in `plan` the dispatch with a workgroup for each job is.
+    /// Where in `plan` the dispatch with workgroups for each job is.
     pub fn dispatch_offset(layer: Layer) -> u64 {
         size_of::<ScheduleTally>() as u64 + layer as u64 * LAUNCH_BYTES
     }

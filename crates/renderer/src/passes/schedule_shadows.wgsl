@@ -150,7 +150,7 @@ fn launch(layer: u32, index: u32, map: ShadowMap, faces: u32) -> bool {
         return false;
     }
     if job == 0 {
-        atomicStore(&launch.groups[1], 1);
+        atomicStore(&launch.groups[1], GROUPS_PER_JOB);
         atomicStore(&launch.groups[2], 1);
         launch.vertex_count = 6 * select(1, MOVER_BLOCKS, layer == MOVER_LAYER);
     }

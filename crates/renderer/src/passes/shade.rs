@@ -5,7 +5,6 @@ use super::bin_lights::LightLists;
 use super::gbuffer::GBuffer;
 use crate::frame::Frame;
 use crate::gpu::{Bindings, Call, Gpu, Shader, Texture, shader};
-use crate::settings::ShadowFilter;
 use crate::shaders::{GBUFFER, LIGHTING};
 use crate::shadows::Shadows;
 
@@ -22,16 +21,15 @@ pub struct Lighting<'a> {
 impl Bindings for Lighting<'_> {
     fn bind_to<'a>(&'a self, call: Call<'a>) -> Call<'a> {
         let Frame { scene, view, settings, .. } = *self.frame;
-        call.with(view)
+        self.shadows
+            .bind_lookup(call, settings)
+            .with(view)
             .with(self.lists)
-            .with(self.shadows)
             .with(self.ambient)
             .constant("ANY_LOCAL_LIGHTS", scene.local_light_count() > 0)
             .constant("ANY_SUNS", !scene.suns().is_empty())
             .constant("SHADOWS", settings.shadows.enable)
-            .constant("SOFT_SHADOWS", settings.shadows.filter == ShadowFilter::Soft)
             .constant("TEMPORAL", self.frame.is_temporal())
-            .constant("ANY_MOVERS", self.shadows.atlas.movers.is_some())
     }
 }
 

@@ -177,7 +177,7 @@ key::declare_settings! {
         detail_distance: f32 = 15.0, in 0.0..=1_000_000.0;
         /// With `sun.tiers=distance`, how far from the camera medium casters have shadows, in metres.
         medium_distance: f32 = 50.0, in 0.0..=1_000_000.0;
-        /// Shadow texels for each pixel of the picture.
+        /// Shadow texels for each pixel. A picture of fewer than 720 rows gets up to twice as many.
         resolution: f32 = 1.0, in 0.05..=8.0;
         /// Leaves small casters out of far cascades, by their size in texels or by their distance.
         tiers: SunTiers = SunTiers::Size;

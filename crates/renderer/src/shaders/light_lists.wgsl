@@ -4,7 +4,7 @@
 
 // Placed relative to the eye. Only those in a list are valid.
 var<storage> lights: array<Light>;
-// A bit for each light, for each bin.
+// For each bin, a bit for each light, and then a bit for each of those words that is not zero.
 var<storage> bin_masks: array<u32>;
 // For each tile, its count and then up to `TILE_WORDS - 1` lights.
 var<storage> tile_lists: array<u32>;
@@ -20,12 +20,9 @@ struct LightList {
     end: u32,
 }
 
-fn bin_index(bin: vec2u) -> u32 {
-    return bin.y * ((view.tiles.x + BIN_TILES - 1) / BIN_TILES) + bin.x;
-}
-
 fn lights_of_bin(bin: vec2u) -> LightList {
-    return LightList(true, bin_index(bin) * binning.words, binning.light_count);
+    let index = bin.y * ((view.tiles.x + BIN_TILES - 1) / BIN_TILES) + bin.x;
+    return LightList(true, index * (binning.words + binning.summary_words), binning.light_count);
 }
 
 fn lights_of_tile(tile: vec2u) -> LightList {
@@ -38,17 +35,21 @@ fn lights_of_tile(tile: vec2u) -> LightList {
 
 // The first place, from `start` on, that holds a light.
 fn place_from(list: LightList, start: u32) -> u32 {
-    var place = start;
-    if list.is_bin {
-        for (; place < list.end; place = (place | 31) + 1) {
-            let bits = bin_masks[list.first_word + place / 32] >> (place % 32);
-            if bits != 0 {
-                place += firstTrailingBit(bits);
-                break;
-            }
+    if !list.is_bin || start >= list.end {
+        return start;
+    }
+    let near = bin_masks[list.first_word + start / 32] >> (start % 32);
+    if near != 0 {
+        return start + firstTrailingBit(near);
+    }
+    for (var word = start / 32 + 1; word < binning.words; word = (word | 31) + 1) {
+        let summary = bin_masks[list.first_word + binning.words + word / 32] >> (word % 32);
+        if summary != 0 {
+            word += firstTrailingBit(summary);
+            return 32 * word + firstTrailingBit(bin_masks[list.first_word + word]);
         }
     }
-    return place;
+    return list.end;
 }
 
 // A light's index, perhaps with `UNSHADOWED`.

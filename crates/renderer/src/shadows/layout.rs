@@ -36,6 +36,8 @@ shared! {
     pub const MOVER_LAYER: u32 = 1;
     /// The most faces that one layer draws at once. Others wait for the next frame.
     pub const MAX_JOBS: u32 = 8192;
+    /// Workgroups that share a job's cells, or its tile. One alone would keep a GPU waiting.
+    pub const GROUPS_PER_JOB: u32 = 4;
     /// Blocks along a tile's side. A bit for each says whether movers were drawn there.
     pub const MOVER_BLOCKS: u32 = 8;
     /// Two words of those bits for each face, and one that says whether any is set.

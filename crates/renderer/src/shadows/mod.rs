@@ -21,7 +21,7 @@ use crate::gpu::{Bindings, Buffer, Call, Gpu, Table};
 use crate::prepare::order_spatially;
 use crate::resident::layout::index_of;
 use crate::resident::{GpuScene, Layer, Step};
-use crate::settings::Settings;
+use crate::settings::{Settings, ShadowFilter};
 use crate::view::{View, split};
 
 /// Every cached map is tested against each of a frame's disturbances, so more than this many are merged.
@@ -209,6 +209,13 @@ impl Shadows {
         let seen = gpu.resources.buffer("seen faces", 4 * u64::from((self.map_count + 3).next_power_of_two()));
         gpu.clear(&seen, None);
         seen
+    }
+
+    /// What `shaders/shadowing.wgsl` needs.
+    pub fn bind_lookup<'a>(&'a self, call: Call<'a>, settings: &Settings) -> Call<'a> {
+        call.with(self)
+            .constant("SOFT_SHADOWS", settings.shadows.filter == ShadowFilter::Soft)
+            .constant("ANY_MOVERS", self.atlas.movers.is_some())
     }
 
     pub fn report(&self, id: LightId) -> Option<LightReport> {

@@ -17,6 +17,10 @@ use crate::view::{View, split};
 const KEPT_SHARE: f32 = 1.25;
 /// A sun that has turned in this many frames running is taken to turn in the next one too.
 const SWEEPING_TURNS: u32 = 2;
+/// A smaller picture gets the texels of one with this many rows, which is about the detail of four 2048² cascades.
+const FEWEST_ROWS: f32 = 720.0;
+/// But at most this many times its own each way, so that a thumbnail stays cheap.
+const MOST_GAIN: f32 = 2.0;
 
 /// All that a page's contents depend on, besides the casters.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -268,7 +272,8 @@ impl SunShadows {
 fn lay_out(frame: &SunView, sun: &resident::Sun, max_pages: u32) -> Layout {
     let axes = SunAxes::new(sun.direction);
     if frame.settings.tight_fit {
-        cascades::tight(frame.view, axes, &frame.scene, frame.settings.resolution, max_pages)
+        let gain = (FEWEST_ROWS / frame.view.size.y as f32).clamp(1.0, MOST_GAIN);
+        cascades::tight(frame.view, axes, &frame.scene, frame.settings.resolution * gain, max_pages)
     } else {
         let largest = PAGE_SIZE << (max_pages / 4).max(1).isqrt().ilog2();
         cascades::loose(frame.view, axes, &frame.scene, LOOSE_SIZE.min(largest))

@@ -59,7 +59,8 @@ fn cards_grow_cheaper_with_distance_without_going_bald() {
         stage.put(canopy, red, placed([4.03 * x + 1.0, 2.0, 2.07 * z], [1.0; 3]));
     }
     stage.light(sun([-1.0, 1.0, 0.0]));
-    let mut rig = Rig::new([128, 128], &usual_resolution());
+    // A sun's texel for each pixel, as a large picture has.
+    let mut rig = Rig::new([128, 128], &format!("{} sun.resolution=0.5", usual_resolution()));
     let [simple, full] = ["lod.enable=true", "lod.enable=false"].map(|changes| {
         rig.set(changes);
         let picture = rig.settled(&mut stage, &overhead(0.0, 0.0, 24.0));

@@ -30,6 +30,27 @@ fn meshes_larger_than_one_binding_still_render() {
 }
 
 #[test]
+fn after_an_overflow_only_the_shadows_that_it_spoiled_are_drawn_again() {
+    let mut stage = Stage::with_floor(30.0);
+    (0..24).for_each(|index| {
+        _ = stage.light(spot_down([f64::from(index % 8) - 3.5, 1.0, f64::from(index / 8) + 1.0], 1.5, 30.0))
+    });
+    (0..4).for_each(|index| _ = stage.light(spot_down([f64::from(index) * 0.4 - 0.6, 2.5, -3.5], 4.0, 45.0)));
+    let camera = camera([0.0, 7.0, 4.0], [0.0; 3]);
+    let mut rig = small_device([160, 120], "lod.enable=false cull.triangles=false");
+    rig.at_rest(&mut stage, &camera);
+    (0..6).for_each(|index| {
+        _ = stage.ball([f64::from(index % 3) * 0.9 - 0.9, 0.5, f64::from(index / 3) * 0.9 - 3.9], 0.45)
+    });
+    let frames = [(); 8].map(|()| {
+        rig.step(&mut stage, &camera, 0.25);
+        rig.counters()
+    });
+    assert!(frames[0].overflows > 0 && frames.iter().all(|frame| frame.shadow_views_drawn <= 4), "{frames:?}");
+    rig.radiance(&camera).assert_near(&rig.settled(&mut stage, &camera), 1, "after the overflow");
+}
+
+#[test]
 fn shadows_with_more_triangles_than_one_binding_holds_are_complete() {
     let mut stage = Stage::with_floor(30.0);
     for (x, z) in (-2..=2).flat_map(|x| (-1..=1).map(move |z| (1.5 * f64::from(x), 1.5 * f64::from(z)))) {
@@ -136,7 +157,8 @@ fn a_device_with_only_webgpus_limits_gets_the_portable_profile() {
 #[test]
 fn the_portable_profile_asks_for_no_feature_and_no_more_than_webgpus_limits() {
     let device = Rig::new([1, 1], "profile=portable").renderer().device().clone();
-    assert!(device.features().is_empty() && device.limits().check_limits(&wgpu::Limits::default()));
+    assert_eq!(device.features(), wgpu::Features::CORE_FEATURES_AND_LIMITS);
+    assert!(device.limits().check_limits(&wgpu::Limits::default()));
 }
 
 #[test]

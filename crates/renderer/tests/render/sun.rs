@@ -43,7 +43,7 @@ fn a_roof_over_everything_leaves_no_gap_between_cascades_or_pages() {
     let mut stage = Stage::with_floor(2000.0);
     stage.block([0.0, 300.0, 0.0], [4000.0, 1.0, 4000.0]);
     stage.light(sun([0.3, 1.0, 0.2]));
-    let mut rig = Rig::new([192, 144], "shadows.filter=soft sun.resolution=3");
+    let mut rig = Rig::new([192, 144], "shadows.filter=soft sun.resolution=1.5");
     for (yfov, heading) in [(0.1, 0.0), (0.9, 1.0), (0.9, 2.5), (2.4, 4.0f64)] {
         let mut camera = camera([0.0, 2.0, 0.0], [30.0 * heading.sin(), 0.0, 30.0 * heading.cos()]);
         camera.projection = Projection::Perspective { yfov, near: 0.1, far: None };
@@ -77,7 +77,7 @@ fn a_fixed_edge_stays_put_when_the_camera_creeps_and_turns() {
     stage.light(sun([-1.0, 1.0, 0.3]));
     for fit in ["sun.tight_fit=true", "sun.tight_fit=false shadows.atlas_size=1024"] {
         // A texel is some 12 cm, or ten pixels, so a grid that followed the camera would move the edge by centimetres.
-        let mut rig = Rig::new([128, 128], &format!("{fit} sun.resolution=0.1"));
+        let mut rig = Rig::new([128, 128], &format!("{fit} sun.resolution=0.05"));
         let start = camera([0.0, 1.5, 0.3], [0.0; 3]);
         let edges: Vec<_> = (0..24u8)
             .map(|frame| {
@@ -132,7 +132,8 @@ fn a_moving_sun_and_a_moving_caster_are_right_in_every_frame() {
         }
         stage.move_to(mover, [0.3 * f64::from(frame) - 1.0, 0.5, 1.5]);
         oracle::assert_shadows(&rig.frame(&mut stage, &camera), &stage, &camera, 2, &format!("frame {frame}"));
-        assert_eq!(rig.counters().shadow_texels_drawn > 0, frame < 5, "a sun that stands still is cached");
+        // The first frame of rest draws the pages that are kept.
+        assert_eq!(rig.counters().shadow_texels_drawn > 0, frame <= 5, "a sun that stands still is cached");
     }
 }
 
