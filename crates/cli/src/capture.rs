@@ -57,10 +57,10 @@ pub fn instance_descriptor() -> wgpu::InstanceDescriptor {
 
 /// RenderDoc's functions, if it has put itself into this process. It never leaves.
 fn renderdoc() -> Option<&'static RENDERDOC_API_1_4_1> {
-    #[cfg(unix)]
-    let library = libloading::os::unix::Library::this();
-    #[cfg(windows)]
-    let library = libloading::os::windows::Library::open_already_loaded("renderdoc.dll").ok()?;
+    let library = cfg_select! {
+        unix => libloading::os::unix::Library::this(),
+        windows => libloading::os::windows::Library::open_already_loaded("renderdoc.dll").ok()?,
+    };
     let mut api = null_mut();
     // SAFETY: this is the signature in renderdoc_app.h. On success it points `api` at a table of that version.
     unsafe {

@@ -53,8 +53,8 @@ impl Quadtree {
         let wanted = side.ilog2() as usize;
         let found = (wanted..self.free.len()).find(|&level| !self.free[level].is_empty())?;
         let offset = self.free[found].pop_first()?;
-        for level in wanted..found {
-            self.free[level].extend((1..4).map(|quarter| offset + (quarter << (2 * level))));
+        for (level, free) in (wanted..).zip(&mut self.free[wanted..found]) {
+            free.extend((1..4).map(|quarter| offset + (quarter << (2 * level))));
         }
         let square = Square { offset, side };
         self.end = self.end.max(offset + square.area());

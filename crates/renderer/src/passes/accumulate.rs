@@ -1,5 +1,7 @@
 //! Anti-aliasing for settled frames: the mean of several samples of one instant.
 
+use std::f32::consts::GOLDEN_RATIO;
+
 use glam::Vec2;
 
 use super::exposure::White;
@@ -11,7 +13,6 @@ pub static SHADER: Shader = shader!("accumulate.wgsl", STRIPS, HIGHLIGHTS);
 
 /// One point of a Fibonacci lattice over the pixel. The first is at its centre.
 pub fn sample(index: u32, count: u32) -> Sample {
-    const GOLDEN_RATIO: f32 = 1.618_034;
     let place = Vec2::new(1.0 / count as f32, GOLDEN_RATIO) * index as f32;
     Sample { index, jitter: place - place.round() }
 }

@@ -1,5 +1,6 @@
 //! The environment's light, its occlusion, the sky, haze and the transparent background.
 
+use std::assert_matches;
 use std::f32::consts::PI;
 
 use lamplighter::glam::{IVec2, Vec2, Vec3};
@@ -89,7 +90,7 @@ fn a_file_that_is_no_panorama_is_refused_by_name() {
     for name in ["square.exr", "cut.hdr", "missing.hdr"] {
         let environment = Environment::File(folder.path().join(name));
         let refusal = rig.renderer().set_settings(Settings { environment, ..settings("") });
-        assert!(matches!(&refusal, Err(Error::Settings(message)) if message.contains(name)), "{refusal:?}");
+        assert_matches!(&refusal, Err(Error::Settings(message)) if message.contains(name));
         assert_eq!(rig.renderer().settings().environment, Environment::None);
     }
 }

@@ -1,5 +1,7 @@
 //! The renderer as a host program calls it.
 
+use std::assert_matches;
+
 use lamplighter::glam::{IVec2, UVec2, Vec3};
 use lamplighter::image::RgbaImage;
 use lamplighter::scene::{Camera, Light, Projection, SceneError};
@@ -159,7 +161,7 @@ fn a_stale_handle_never_names_what_took_its_place() {
     stage.remove_instance(old_box).unwrap();
     stage.remove_light(old_light).unwrap();
     let (new_box, new_light) = (stage.block([0.0, 0.5, 0.0], [1.0; 3]), stage.light(lamp([1.0, 3.0, 0.0], 8.0)));
-    assert!(matches!(stage.set_transform(old_box, placed([9.0; 3], [1.0; 3])), Err(SceneError::Stale(_))));
+    assert_matches!(stage.set_transform(old_box, placed([9.0; 3], [1.0; 3])), Err(SceneError::Stale(_)));
     rig.frame(&mut stage, &camera);
     let (renderer, viewport) = rig.parts();
     assert_eq!(renderer.read_instances(viewport).unwrap().wait().unwrap()[40], Some(new_box));
@@ -186,20 +188,20 @@ fn misuse_is_an_error_after_which_it_draws_on() {
     let mut rig = Rig::new([64, 48], "");
     let expected = rig.settled(&mut stage, &camera);
     let (renderer, viewport) = rig.parts();
-    assert!(matches!(renderer.read_picture(&Viewport::new(8, 8)), Err(Error::NotDrawn(_))));
-    assert!(matches!(renderer.read_instances(viewport), Err(Error::NotDrawn(_))));
+    assert_matches!(renderer.read_picture(&Viewport::new(8, 8)).err(), Some(Error::NotDrawn(_)));
+    assert_matches!(renderer.read_instances(viewport).err(), Some(Error::NotDrawn(_)));
     let lenses = [(0.0, 0.1, None), (4.0, 0.1, None), (1.0, 0.0, None), (1.0, 2.0, Some(1.0)), (f32::NAN, 0.1, None)];
     let lenses =
         lenses.map(|(yfov, near, far)| Camera { projection: Projection::Perspective { yfov, near, far }, ..camera });
     for camera in lenses.into_iter().chain([Camera { position: [f64::NAN; 3].into(), ..camera }]) {
-        assert!(matches!(renderer.draw(&mut stage, viewport, &camera, DT), Err(Error::Camera(_))), "{camera:?}");
+        assert_matches!(renderer.draw(&mut stage, viewport, &camera, DT), Err(Error::Camera(_)), "{camera:?}");
     }
     let huge = renderer.draw(&mut stage, &mut Viewport::new(1 << 20, 1 << 20), &camera, DT);
-    assert!(matches!(huge, Err(Error::Limit { .. })));
+    assert_matches!(huge, Err(Error::Limit { .. }));
     let mut unreasonable = settings("");
     unreasonable.shadows.atlas_size = 0;
-    assert!(matches!(renderer.set_settings(unreasonable.clone()), Err(Error::Settings(_))));
-    assert!(matches!(Renderer::new(unreasonable), Err(Error::Settings(_))));
+    assert_matches!(renderer.set_settings(unreasonable.clone()), Err(Error::Settings(_)));
+    assert_matches!(Renderer::new(unreasonable).err(), Some(Error::Settings(_)));
     [f32::NAN, -1.0, f32::INFINITY, 1e30].into_iter().for_each(|dt| rig.step(&mut stage, &camera, dt));
     rig.settled(&mut stage, &camera).assert_identical(&expected, "afterwards");
 

@@ -1,5 +1,7 @@
 //! Small devices, lost devices and odd windows.
 
+use std::assert_matches;
+
 use lamplighter::glam::Vec3;
 use lamplighter::scene::{Light, Material};
 use lamplighter::settings::Profile;
@@ -26,7 +28,7 @@ fn meshes_larger_than_one_binding_still_render() {
     let mut rig = small_device([128, 96], "");
     oracle::assert_shadows(&rig.settled(&mut stage, &camera), &stage, &camera, 2, "on a small device");
     let notes = rig.renderer().take_notes();
-    assert!(matches!(&notes[..], [note] if note.contains("meshes")), "{notes:?}");
+    assert_matches!(&notes[..], [note] if note.contains("meshes"));
 }
 
 #[test]
@@ -74,7 +76,7 @@ fn too_many_instances_is_an_error_after_which_fewer_draw() {
     let mut rig = small_device([128, 96], "");
     let (renderer, viewport) = rig.parts();
     let refusal = renderer.draw(&mut stage, viewport, &camera, DT);
-    assert!(matches!(refusal, Err(Error::Limit { what: "instances", .. })), "{refusal:?}");
+    assert_matches!(refusal, Err(Error::Limit { what: "instances", .. }));
     crowd.into_iter().for_each(|id| drop(stage.remove_instance(id).unwrap()));
     oracle::assert_shadows(&rig.frame(&mut stage, &camera), &stage, &camera, 2, "afterwards");
 }
@@ -95,7 +97,7 @@ fn textures_that_do_not_fit_lose_their_top_levels_and_say_so() {
     rig.frame(&mut stage, &camera).assert_near(&whole, 0, "from afar");
     assert!(bytes > 4 << 20 && rig.counters().upload_bytes < 1 << 20);
     let notes = rig.renderer().take_notes();
-    assert!(matches!(&notes[..], [note] if note.contains("textures.memory_mb")), "{notes:?}");
+    assert_matches!(&notes[..], [note] if note.contains("textures.memory_mb"));
 }
 
 #[test]

@@ -108,7 +108,7 @@ fn a_shadow_fades_out_and_in_over_a_quarter_of_a_second() {
             progress.push((strength(&rig.frame(&mut stage, &from(distance))) - start).abs());
             rungs.push(rung(&mut rig, light));
         }
-        let steps = || progress.windows(2).map(|pair| pair[1] - pair[0]);
+        let steps = || progress.array_windows().map(|[before, after]| after - before);
         assert!(steps().all(|step| (-0.02..0.25).contains(&step)) && progress[18] > 0.97, "{progress:?}");
         let fading = rungs.iter().filter(|&&rung| rung == Rung::Fading).count() as f32 * DT;
         assert!((0.2..0.3).contains(&fading), "{rungs:?}");

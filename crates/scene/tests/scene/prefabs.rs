@@ -1,5 +1,6 @@
 //! Placing one scene in another, and taking it out again.
 
+use std::assert_matches;
 use std::sync::Arc;
 
 use glam::DVec3;
@@ -62,7 +63,7 @@ fn streaming_reclaims_everything() {
         let prefab = town.add_prefab(car.clone()).unwrap();
         let copy = town.place(prefab, Node::new("car", DVec3::ZERO)).unwrap();
         let added = town.take_changes(&mut seen);
-        assert!(matches!(town.remove_prefab(prefab), Err(SceneError::InUse { kind: "prefab", .. })));
+        assert_matches!(town.remove_prefab(prefab), Err(SceneError::InUse { kind: "prefab", .. }));
         assert!(town.remove_image(added.images[0]).is_err());
 
         town.remove_node(copy).unwrap();

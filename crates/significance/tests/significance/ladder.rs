@@ -51,7 +51,7 @@ fn a_fade_takes_a_quarter_of_a_second_each_way() {
             strengths.extend(significance.tick(&from(distance), FRAME).iter().map(|change| change.after.strength));
         }
         assert!((16..=17).contains(&strengths.len()), "{strengths:?}");
-        assert!(strengths.windows(2).all(|pair| (pair[0] - pair[1]).abs() < 0.07));
+        assert!(strengths.array_windows().all(|[before, after]| (before - after).abs() < 0.07));
         assert_eq!(strengths.last(), Some(&end));
     }
 }

@@ -48,7 +48,7 @@ pub fn neon(word: &str, downwards: bool) -> RgbaImage {
             |digits: &[u8]| first + step * index as f32 + vec2((digits[0] - b'0').into(), (digits[1] - b'0').into());
         for stroke in strokes(letter).split(' ') {
             let points: Vec<Vec2> = stroke.as_bytes().chunks(2).map(point).collect();
-            tubes.extend(points.windows(2).map(|ends| (ends[0], ends[1])));
+            tubes.extend(points.array_windows().map(|&[from, to]| (from, to)));
         }
     }
     image((size.x * 6.4) as u32, (size.y * 6.4) as u32, |uv| {
