@@ -30,6 +30,8 @@ var<storage, read_write> mover_blocks: array<atomic<u32>>;
 
 // What a face costs besides its texels, in the same units of 1,024 texels.
 const FACE_COST = 16u;
+// What a triangle that has streamed in costs, in texels.
+const TRIANGLE_COST = 12.0;
 const EVERY_FACE = 63u;
 
 fn face_count(map: ShadowMap) -> u32 {
@@ -48,18 +50,21 @@ fn clip_from_map(map: ShadowMap, face: u32) -> mat4x4f {
     return lens * mat4x4f(vec4f(x, 0), vec4f(y, 0), vec4f(z, 0), vec4f(0, 0, 0, 1));
 }
 
-fn disturbed_faces(map: ShadowMap) -> u32 {
-    var faces = 0u;
-    for (var index = 0u; index < schedule.disturbance_count; index++) {
-        let box = disturbances[index];
+fn disturb(index: u32) {
+    let drawn = &maps[index];
+    let map = drawn.map;
+    for (var nth = 0u; nth < schedule.disturbance_count; nth++) {
+        let box = disturbances[nth];
         let center = relative_to(box.whole, box.center, map.whole, map.fraction);
         if distance_to_box(center, box.half_size) <= map.reach {
+            var faces = 0u;
             for (var face = 0u; face < face_count(map); face++) {
                 faces |= u32(is_in_frustum(clip_box(clip_from_map(map, face), center, box.half_size))) << face;
             }
+            drawn.stale_faces |= faces & drawn.faces;
+            drawn.new_triangles += select(0, box.triangles, faces != 0);
         }
     }
-    return faces;
 }
 
 // A map at a lowered rate is due once in each period. Each has its own phase, so that they do not all fall together.
@@ -90,7 +95,10 @@ fn need_of(index: u32, wanted: ShadowMap) -> Need {
     let waited = 32 - countLeadingZeros((schedule.now - drawn.still_drawn_at) / 32);
     let rank = select(max(16 + smallness, 3 * waited + 1) - 3 * waited, smallness, missing != 0);
     let urgency = select(clamp(rank, 1, URGENCIES - 1), 0, wanted.kind == PAGE_MAP);
-    return Need(faces, urgency, countOneBits(faces) * (wanted.size * wanted.size / 1024 + FACE_COST));
+    let texels = f32(wanted.size * wanted.size);
+    // Levels of detail leave about a triangle for each texel at the most.
+    let work = texels + TRIANGLE_COST * min(drawn.new_triangles, texels);
+    return Need(faces, urgency, countOneBits(faces) * (u32(work / 1024) + FACE_COST));
 }
 
 @compute @workgroup_size(64)
@@ -103,8 +111,9 @@ fn weigh(@builtin(global_invocation_id) thread: vec3u) {
     if maps[index].map.lease != wanted.lease || schedule.flush != 0 {
         maps[index].map = wanted;
         maps[index].faces = 0;
-    } else if schedule.disturbance_count > 0 && maps[index].faces != 0 {
-        maps[index].stale_faces |= disturbed_faces(maps[index].map);
+    }
+    if schedule.disturbance_count > 0 && wanted.size > 0 {
+        disturb(index);
     }
     if schedule.now - maps[index].still_drawn_at < schedule.spoiled_for {
         maps[index].stale_faces = maps[index].faces;
@@ -191,6 +200,7 @@ fn admit_still(index: u32, wanted: ShadowMap) -> u32 {
     drawn.faces = kept | need.faces;
     drawn.stale_faces &= kept & ~need.faces;
     drawn.still_drawn_at = schedule.now;
+    drawn.new_triangles = 0;
     atomicAdd(&plan.views, countOneBits(need.faces));
     atomicAdd(&plan.smallest_tiles, countOneBits(need.faces) * (wanted.size * wanted.size / 256));
     return need.faces;

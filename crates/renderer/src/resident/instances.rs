@@ -15,6 +15,7 @@ use super::poses::Poses;
 use super::rows::Look;
 use crate::error::Result;
 use crate::gpu::{Gpu, Table};
+use crate::prepare::CLUSTER_TRIANGLES;
 
 /// Seconds that a mover must keep still to rejoin the cached shadows.
 const REST_TIME: f64 = 0.5;
@@ -65,8 +66,8 @@ pub struct Instances {
     pub motions: Table<Motion>,
     pub census: Census,
     pub blended: BTreeSet<InstanceId>,
-    /// Where cached shadows have gone stale since the last frame.
-    pub disturbed: Vec<Bounds>,
+    /// Where cached shadows have gone stale since the last frame, and about how many triangles are new there.
+    pub disturbed: Vec<(Bounds, u32)>,
     /// Counts the frames in which a mover's shadow changed.
     pub mover_epoch: u32,
     /// Counts the frames in which a blended instance changed or may have changed slots.
@@ -119,7 +120,7 @@ impl Instances {
         let (Some(record), Some(slot)) = (self.records.remove(id), self.cells.slot(id)) else { return };
         let layer = self.cells.layer(slot);
         let row = self.cells.remove(slot);
-        self.spoil_shadow(&row, layer);
+        self.spoil_shadow(&row, layer, 0);
         self.census.count(row.flags, record.clusters, -1);
         self.blended_epoch += u32::from(self.blended.remove(&id));
         self.poses.remove(id, meshes);
@@ -183,12 +184,12 @@ impl Instances {
             let (handles, index) = (Arc::make_mut(&mut self.handles), index_of(id) as usize);
             handles.resize(handles.len().max(index + 1), InstanceId::default());
             handles[index] = id;
-            self.spoil_shadow(&row, layer);
+            self.spoil_shadow(&row, layer, clusters);
             return self.cells.insert(id, row, layer);
         };
         if moved || row.casts_unlike(&old) {
-            self.spoil_shadow(&old, old_layer);
-            self.spoil_shadow(&row, layer);
+            self.spoil_shadow(&old, old_layer, 0);
+            self.spoil_shadow(&row, layer, 0);
         }
         if moved {
             self.moved.push((id, row.motion_from(&old)));
@@ -231,11 +232,11 @@ impl Instances {
     }
 
     #[inline]
-    fn spoil_shadow(&mut self, row: &Instance, layer: Layer) {
+    fn spoil_shadow(&mut self, row: &Instance, layer: Layer, new_clusters: u32) {
         self.is_pristine &= layer == Layer::Movers;
         match layer {
             _ if !row.casts() => {}
-            Layer::Still => self.disturbed.push(row.bounds()),
+            Layer::Still => self.disturbed.push((row.bounds(), new_clusters * CLUSTER_TRIANGLES as u32)),
             Layer::Movers => self.spoil_mover_shadows(),
         }
     }
@@ -291,9 +292,9 @@ impl Instances {
 
     fn make_still(&mut self, id: InstanceId, slot: u32) {
         let mut row = self.cells.remove(slot);
-        self.spoil_shadow(&row, Layer::Movers);
+        self.spoil_shadow(&row, Layer::Movers, 0);
         row.set_bucket(Bucket::Full);
-        self.spoil_shadow(&row, Layer::Still);
+        self.spoil_shadow(&row, Layer::Still, 0);
         self.cells.insert(id, row, Layer::Still);
     }
 

@@ -91,7 +91,9 @@ shared! {
         still_drawn_at: u32,
         movers_drawn_at: u32,
         mover_epochs: [u32; 6],
-        padding: [u32; 2],
+        /// The triangles that have come into its view since its still casters were drawn.
+        new_triangles: f32,
+        padding: u32,
     }
     /// A face to draw.
     pub struct ShadowJob {
@@ -110,11 +112,12 @@ shared! {
     /// A box in which a still caster came or went.
     pub struct Disturbance {
         whole: IVec3,
-        padding0: u32,
+        /// Those that came, at full detail.
+        triangles: f32,
         center: Vec3,
-        padding1: u32,
+        padding0: u32,
         half_size: Vec3,
-        padding2: u32,
+        padding1: u32,
     }
     /// A directional light, for one view.
     pub struct Sun {

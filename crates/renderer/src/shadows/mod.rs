@@ -7,7 +7,6 @@ mod local;
 pub mod rounds;
 mod sun;
 
-use glam::Vec3;
 use lamplighter_scene::{Bounds, LightId, Scene};
 use lamplighter_significance::{Reason, Rung, Viewer};
 
@@ -154,7 +153,7 @@ impl Shadows {
         self.sun.uniform.atlas_texel = self.atlas.still.size().as_vec2().recip();
         self.disturbances.clear();
         if !self.is_flushed {
-            self.disturbances.assign(merged(&resident.instances.disturbed).iter().map(disturbance));
+            self.disturbances.assign(merged(&resident.instances.disturbed).into_iter());
         }
         self.upload(gpu, resident)
     }
@@ -244,16 +243,17 @@ impl Bindings for Shadows {
 }
 
 /// At most [`MAX_DISTURBANCES`] boxes that hold all of these.
-fn merged(boxes: &[Bounds]) -> Vec<Bounds> {
-    let Some(origin) = boxes.first().map(Bounds::center) else { return Vec::new() };
+fn merged(boxes: &[(Bounds, u32)]) -> Vec<Disturbance> {
+    let Some(origin) = boxes.first().map(|(bounds, _)| bounds.center()) else { return Vec::new() };
     let run = boxes.len().div_ceil(MAX_DISTURBANCES);
     let mut boxes = boxes.to_vec();
-    order_spatially(&mut boxes, run, &|bounds| (bounds.center() - origin).as_vec3());
-    boxes.chunks(run).map(|run| run.iter().copied().fold(Bounds::EMPTY, Bounds::union)).collect()
+    order_spatially(&mut boxes, run, &|(bounds, _)| (bounds.center() - origin).as_vec3());
+    boxes.chunks(run).map(disturbance).collect()
 }
 
-fn disturbance(bounds: &Bounds) -> Disturbance {
+fn disturbance(boxes: &[(Bounds, u32)]) -> Disturbance {
+    let bounds = boxes.iter().map(|&(bounds, _)| bounds).fold(Bounds::EMPTY, Bounds::union);
+    let triangles = boxes.iter().map(|&(_, triangles)| triangles as f32).sum();
     let (whole, center) = split(bounds.center());
-    let half_size: Vec3 = bounds.size().as_vec3() / 2.0;
-    Disturbance { whole, center, half_size, ..Disturbance::default() }
+    Disturbance { whole, triangles, center, half_size: bounds.size().as_vec3() / 2.0, ..Disturbance::default() }
 }

@@ -39,7 +39,7 @@ fn after_an_overflow_only_the_shadows_that_it_spoiled_are_drawn_again() {
     });
     (0..4).for_each(|index| _ = stage.light(spot_down([f64::from(index) * 0.4 - 0.6, 2.5, -3.5], 4.0, 45.0)));
     let camera = camera([0.0, 7.0, 4.0], [0.0; 3]);
-    let mut rig = small_device([160, 120], "lod.enable=false cull.triangles=false");
+    let mut rig = small_device([160, 120], "lod.enable=false cull.triangles=false shadows.budget=1024");
     rig.at_rest(&mut stage, &camera);
     (0..6).for_each(|index| {
         _ = stage.ball([f64::from(index % 3) * 0.9 - 0.9, 0.5, f64::from(index / 3) * 0.9 - 3.9], 0.45)

@@ -222,3 +222,26 @@ fn a_cell_that_leaves_before_it_has_arrived_leaves_nothing() {
     assert_eq!(frames_until_whole(&mut rig, &mut stage, &camera).len(), 1);
     rig.at_rest(&mut stage, &camera).assert_identical(&before, "gone");
 }
+
+#[test]
+fn the_shadows_of_many_new_triangles_are_spread_over_frames() {
+    let frames_to_draw = |is_detailed: bool| {
+        let mut stage = Stage::with_floor(30.0);
+        let places = || (0..8).map(|index| 2.0 * f64::from(index) - 7.0);
+        places().for_each(|x| _ = stage.light(spot_down([x, 2.0, 0.0], 3.0, 25.0)));
+        let camera = camera([0.0, 10.0, 6.0], [0.0; 3]);
+        let mut rig = Rig::new([160, 120], "shadows.budget=0.25");
+        rig.at_rest(&mut stage, &camera);
+        let mesh = if is_detailed { stage.sphere } else { stage.cube };
+        places().for_each(|x| _ = stage.put(mesh, stage.grey, placed([x, 0.8, 0.0], [0.4; 3])));
+        let frames = std::iter::repeat_with(|| {
+            rig.step(&mut stage, &camera, 0.25);
+            rig.counters().shadow_views_drawn
+        });
+        let count = frames.take(20).take_while(|&views| views > 0).count();
+        rig.radiance(&camera).assert_near(&rig.settled(&mut stage, &camera), 1, "once all are drawn");
+        count
+    };
+    let [plain, detailed] = [false, true].map(frames_to_draw);
+    assert!(plain < detailed, "{plain} and {detailed} frames");
+}
