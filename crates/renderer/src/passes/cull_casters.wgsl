@@ -74,7 +74,7 @@ fn list_clusters(index: u32, slot: u32, slice: u32) {
     let origin = relative_to(instance.whole, instance.fraction, job.whole, job.fraction);
     let center = origin + axes_of(instance) * instance.center;
     let half_size = world_half_size(instance);
-    let is_wanted = (instance.flags & (CASTS | NO_SHADOW)) == CASTS && instance.flags >> TIER_SHIFT >= job.flags >> LEAST_TIER_SHIFT;
+    let is_wanted = (instance.flags & (CASTS | NO_SHADOW)) == CASTS && extractBits(instance.flags, TIER_SHIFT, 2) >= job.flags >> LEAST_TIER_SHIFT;
     if !is_wanted || !reaches(job, center, half_size) || is_too_small(job, length(half_size)) {
         return;
     }

@@ -96,10 +96,9 @@ pub fn draw(
     clear: bool,
 ) {
     gpu.section("G-buffer");
-    let slots_in_motion = frame.scene.instances.slots_in_motion();
     let call = |streams| {
         material_call(&SHADER, frame, list, streams)
-            .uniform("slots_in_motion", &slots_in_motion)
+            .uniform("motion_count", &frame.scene.instances.motion_count)
             .constant("MOTION", gbuffer.motion.is_some())
             .constant("INSTANCE_IDS", gbuffer.instances.is_some())
     };

@@ -1,8 +1,7 @@
 // Draws opaque and cut-out surfaces. Targets that nothing needs are not attached.
 
 var<storage> motions: array<Motion>;
-// How many slots, from the first, have an entry in `motions`.
-var<uniform> slots_in_motion: u32;
+var<uniform> motion_count: u32;
 
 override MOTION: bool = false;
 override INSTANCE_IDS: bool = false;
@@ -20,10 +19,13 @@ fn previous_position(corner: Corner) -> vec3f {
         return vec3f(0);
     }
     var world = corner.world;
-    if corner.slot < slots_in_motion && motions[corner.slot].id == corner.instance.id {
-        let motion = motions[corner.slot];
-        let origin = relative_to_eye(corner.instance.whole, corner.instance.fraction) + motion.offset;
-        world = mat3x3f(motion.x_axis, motion.y_axis, motion.z_axis) * vertices[corner.index + motion.vertex_shift].position + origin;
+    // The flags hold only the low bits of the place, so a vast number of movers takes more than one try.
+    for (var index = corner.instance.flags >> MOTION_SHIFT; index < motion_count; index += 1u << (32 - MOTION_SHIFT)) {
+        let motion = motions[index];
+        if motion.id == corner.instance.id {
+            let origin = relative_to_eye(corner.instance.whole, corner.instance.fraction) + motion.offset;
+            world = mat3x3f(motion.x_axis, motion.y_axis, motion.z_axis) * vertices[corner.index + motion.vertex_shift].position + origin;
+        }
     }
     return (view.previous_clip_from_world * vec4f(world, 1)).xyw;
 }

@@ -14,7 +14,7 @@ use super::meshes::Meshes;
 use super::poses::Poses;
 use super::rows::Look;
 use crate::error::Result;
-use crate::gpu::{Gpu, Table};
+use crate::gpu::{Buffer, Gpu};
 use crate::prepare::CLUSTER_TRIANGLES;
 
 /// Seconds that a mover must keep still to rejoin the cached shadows.
@@ -63,7 +63,9 @@ pub struct Instances {
     pub handles: Arc<Vec<InstanceId>>,
     pub cells: Cells,
     pub poses: Poses,
-    pub motions: Table<Motion>,
+    pub motions: Buffer,
+    /// How many of those are of this frame.
+    pub motion_count: u32,
     pub census: Census,
     pub blended: BTreeSet<InstanceId>,
     /// Where cached shadows have gone stale since the last frame, and about how many triangles are new there.
@@ -72,9 +74,8 @@ pub struct Instances {
     pub mover_epoch: u32,
     /// Counts the frames in which a blended instance changed or may have changed slots.
     pub blended_epoch: u32,
-    /// This frame's movers, whose slots are not final until they are arranged.
-    moved: Vec<(InstanceId, Motion)>,
-    has_motion: bool,
+    /// The motions since the last upload.
+    moved: Vec<Motion>,
     /// The still cells are what a fresh renderer would make of the scene.
     is_pristine: bool,
     clock: f64,
@@ -90,14 +91,14 @@ impl Instances {
             handles: Arc::default(),
             cells: Cells::new(gpu),
             poses: Poses::new(gpu),
-            motions: Table::new(gpu, "motions"),
+            motions: gpu.resources.new_buffer("motions", 0),
+            motion_count: 0,
             census: Census::default(),
             blended: BTreeSet::new(),
             disturbed: Vec::new(),
             mover_epoch: 1,
             blended_epoch: 1,
             moved: Vec::new(),
-            has_motion: false,
             is_pristine: false,
             clock: 0.0,
             regrouped_at: 0.0,
@@ -152,7 +153,7 @@ impl Instances {
         row.place(instance);
         if row.has_moved_from(&old) {
             record.last_moved = self.clock;
-            self.moved.push((id, row.motion_from(&old)));
+            row.record_motion(&old, &mut self.moved);
         }
         self.blended_epoch += u32::from(row.is_blended());
         if row.casts() {
@@ -192,7 +193,7 @@ impl Instances {
             self.spoil_shadow(&row, layer, 0);
         }
         if moved {
-            self.moved.push((id, row.motion_from(&old)));
+            row.record_motion(&old, &mut self.moved);
         }
         if layer == old_layer {
             *self.cells.edit(slot) = row;
@@ -305,24 +306,18 @@ impl Instances {
         }
     }
 
-    /// How many slots, from the first, have a [`Motion`] in this frame.
-    pub fn slots_in_motion(&self) -> u32 {
-        if self.has_motion { self.motions.rows().len() as u32 } else { 0 }
-    }
-
     /// With `track_motion`, also says where each mover was. A second view of the same instant keeps the first's.
     pub fn upload(&mut self, gpu: &mut Gpu, track_motion: bool, is_same_instant: bool) -> Result<()> {
-        if !self.moved.is_empty() || !is_same_instant {
-            self.has_motion = track_motion && !self.moved.is_empty();
-            self.motions.clear();
-        }
-        for (id, motion) in self.moved.drain(..).filter(|_| track_motion) {
-            let Some(slot) = self.cells.slot(id) else { continue };
-            *self.motions.edit(slot) = motion;
-        }
         self.cells.instances.upload(gpu)?;
         self.cells.cells.upload(gpu)?;
-        self.motions.upload(gpu)?;
+        if !self.moved.is_empty() || !is_same_instant {
+            self.motion_count = if track_motion { self.moved.len() as u32 } else { 0 };
+        }
+        if track_motion && !self.moved.is_empty() {
+            gpu.grow(&mut self.motions, "motions", size_of_val(&self.moved[..]) as u64);
+            gpu.write(&self.motions, 0, &self.moved);
+        }
+        self.moved.clear();
         self.poses.upload(gpu)
     }
 }

@@ -36,8 +36,10 @@ shared! {
     pub const HAS_DETAILS: u32 = 1 << 10;
     /// Its base colour texture, whose alpha may cut its shadow, uses the second UV set.
     pub const CUTOUT_SECOND_UV: u32 = 1 << 11;
-    /// From here up the flags hold the shadow tier: 0 for detail, 1 for medium, 2 for a landmark.
+    /// Two bits hold the shadow tier: 0 for detail, 1 for medium, 2 for a landmark.
     pub const TIER_SHIFT: u32 = 12;
+    /// From here up the flags hold the low bits of its place among the frame's motions, if it has moved.
+    pub const MOTION_SHIFT: u32 = 14;
 
     pub const UNLIT: u32 = 1;
     pub const BASE_COLOR_TEXTURE: u32 = 0;
@@ -83,7 +85,7 @@ shared! {
         x_axis: Vec3,
         vertex_shift: u32,
         y_axis: Vec3,
-        /// Its instance's. A slot whose instance has another did not move.
+        /// Its instance's. One that finds another's here did not move.
         id: u32,
         z_axis: Vec3,
         padding0: u32,

@@ -173,7 +173,7 @@ impl Bindings for GpuScene {
         let Self { meshes, materials, instances, .. } = self;
         call.bind("instances", instances.cells.instances.buffer())
             .bind("cells", instances.cells.cells.buffer())
-            .bind("motions", instances.motions.buffer())
+            .bind("motions", &instances.motions)
             .bind("shapes", meshes.shapes.buffer())
             .bind("clusters", &meshes.clusters.buffer)
             .bind("triangles", &meshes.triangles.buffer)

@@ -10,6 +10,8 @@ use crate::view::split;
 
 /// Radii in metres that divide the shadow tiers: grass and bushes, trees and houses, landmarks.
 const TIER_RADII: [f32; 2] = [2.0, 25.0];
+/// The flags, without the place of the motion.
+const LOOK_FLAGS: u32 = (1 << MOTION_SHIFT) - 1;
 
 /// All that a rigid instance's row depends on, besides its transform.
 #[derive(PartialEq)]
@@ -74,7 +76,7 @@ impl Instance {
                 TIER_RADII.iter().filter(|&&radius| radius_squared > radius * radius).count() as u32
             }
         };
-        let others = self.flags & !MIRRORED & ((1 << TIER_SHIFT) - 1);
+        let others = self.flags & !(MIRRORED | (3 << TIER_SHIFT));
         self.flags = others | flag(MIRRORED, axes.determinant() < 0.0) | (tier << TIER_SHIFT);
     }
 
@@ -111,13 +113,15 @@ impl Instance {
     pub fn casts_unlike(&self, old: &Self) -> bool {
         let is_cut_out = self.flags & STREAM_BITS >= STREAM_MASKED;
         old.shape != self.shape
-            || (old.flags ^ self.flags) & !EMITS != 0
+            || (old.flags ^ self.flags) & LOOK_FLAGS & !EMITS != 0
             || (is_cut_out && old.material != self.material)
     }
 
+    /// Adds where it was to the frame's `motions`, and notes the place.
     #[inline]
-    pub fn motion_from(&self, old: &Self) -> Motion {
-        Motion {
+    pub fn record_motion(&mut self, old: &Self, motions: &mut Vec<Motion>) {
+        self.flags = (self.flags & LOOK_FLAGS) | ((motions.len() as u32) << MOTION_SHIFT);
+        motions.push(Motion {
             x_axis: old.x_axis,
             y_axis: old.y_axis,
             z_axis: old.z_axis,
@@ -125,7 +129,7 @@ impl Instance {
             offset: old.whole.wrapping_sub(self.whole).as_vec3() + (old.fraction - self.fraction),
             id: self.id,
             ..Motion::default()
-        }
+        });
     }
 }
 
