@@ -80,7 +80,7 @@ pub struct Instances {
     is_pristine: bool,
     clock: f64,
     regrouped_at: f64,
-    /// No mover has kept still for longer than since this time.
+    /// Every mover has moved at this time or later.
     longest_rest_since: f64,
 }
 
