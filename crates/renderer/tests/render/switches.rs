@@ -77,7 +77,7 @@ fn culling_batching_binning_and_the_cache_change_no_pixel() {
 
 #[test]
 fn a_sweeping_sun_spares_the_casters_that_shade_nothing_seen() {
-    for profile in PROFILES {
+    for profile in PROFILES.into_iter().chain(["shadows.cache=false"]) {
         let [on, off] = ["true", "false"].map(|switch| {
             let (mut stage, camera) = yard();
             let light = stage.light(sun([0.0, 0.3, 1.0]));
