@@ -189,10 +189,10 @@ impl Feedback {
 
     /// Acts on the overflows reported since the last call. Returns whether a frame drawn again would be more complete.
     pub fn take_advice(&mut self, shadows: &mut Shadows, notes: &mut Vec<String>) -> bool {
-        match self.spoiled.take() {
-            Some(rounds) if rounds.is_redraw() => shadows.flush(),
-            Some(rounds) => shadows.spoil_since(rounds.time_ms),
-            None => {}
+        let spoiled = self.spoiled.take();
+        shadows.spoiled_since_ms = spoiled.map(|rounds| rounds.time_ms);
+        if spoiled.is_some_and(|rounds| rounds.is_redraw()) {
+            shadows.flush();
         }
         let note = "more triangles are in view than this device can list, and some are left out: raise lod.error";
         if std::mem::take(&mut self.is_exhausted) && !notes.iter().any(|known| known == note) {

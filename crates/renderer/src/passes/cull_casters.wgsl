@@ -58,9 +58,9 @@ fn cull_cells(@builtin(workgroup_id) group: vec3u, @builtin(local_invocation_ind
 fn mark_blocks(job: ShadowJob, box: ClipBox) {
     let print = footprint(box, vec2f(job.size));
     let words = mover_blocks_between(print.low - FILTER_REACH, print.high + FILTER_REACH, job.size);
-    atomicOr(&mover_blocks[mover_words_of(job)], words.x);
-    atomicOr(&mover_blocks[mover_words_of(job) + 1], words.y);
-    if atomicExchange(&mover_blocks[mover_words_of(job) + 2], 1) == 0 {
+    atomicOr(&mover_blocks[mover_words(job.face)], words.x);
+    atomicOr(&mover_blocks[mover_words(job.face) + 1], words.y);
+    if atomicExchange(&mover_blocks[mover_words(job.face) + 2], 1) == 0 {
         atomicAdd(&output.tallies[2], 1);
     }
 }

@@ -25,7 +25,7 @@ fn clear_tile(@builtin(vertex_index) vertex: u32, @builtin(instance_index) index
 fn clear_blocks(@builtin(vertex_index) vertex: u32, @builtin(instance_index) index: u32) -> @builtin(position) vec4f {
     let job = jobs[MOVER_LAYER * MAX_JOBS + index];
     let row = vertex / 6;
-    let bits = extractBits(mover_blocks[mover_words_of(job) + row * MOVER_BLOCKS / 32], row * MOVER_BLOCKS % 32, MOVER_BLOCKS);
+    let bits = extractBits(mover_blocks[mover_words(job.face) + row * MOVER_BLOCKS / 32], row * MOVER_BLOCKS % 32, MOVER_BLOCKS);
     if bits == 0 {
         return vec4f(0, 0, 0, 1);
     }

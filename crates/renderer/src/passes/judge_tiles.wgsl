@@ -88,7 +88,7 @@ fn judge(light: u32, quad: Quad) -> vec2<bool> {
         block = select(block + vec2u(1, 0), vec2u(first.x, block.y + 1), block.x == last.x);
     }
     if ANY_MOVERS && holds.x {
-        let words = mover_words(index, face);
+        let words = mover_words(face_index(index, face));
         holds.x = all((vec2u(mover_blocks[words], mover_blocks[words + 1]) & mover_blocks_between(low, high, size)) == vec2u(0));
     }
     return holds;

@@ -148,7 +148,7 @@ fn fits_budget(need: Need) -> bool {
 fn job_for(index: u32, map: ShadowMap, face: u32) -> ShadowJob {
     let texel = 2 / (map.scale * f32(map.size));
     let tile = wanted_maps[index].tiles[face];
-    return ShadowJob(clip_from_map(map, face), map.whole, index * 6 + face, map.fraction, map.reach, tile, f32(map.size), texel, map.flags);
+    return ShadowJob(clip_from_map(map, face), map.whole, face_index(index, face), map.fraction, map.reach, tile, f32(map.size), texel, map.flags);
 }
 
 // Returns false, having done nothing, if the layer's list is full.
@@ -178,7 +178,7 @@ fn forget_movers(index: u32, faces: u32, epoch: u32) {
         let face = firstTrailingBit(rest);
         maps[index].mover_epochs[face] = epoch;
         for (var word = 0u; word < MOVER_WORDS; word++) {
-            atomicStore(&mover_blocks[mover_words(index, face) + word], 0);
+            atomicStore(&mover_blocks[mover_words(face_index(index, face)) + word], 0);
         }
     }
 }

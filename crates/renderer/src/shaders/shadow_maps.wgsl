@@ -66,12 +66,14 @@ fn mover_blocks_between(low: vec2f, high: vec2f, size: f32) -> vec2u {
     return ((rows & vec2u(15)) * 0x204081 & vec2u(0x1010101)) * ((2u << last.x) - (1u << first.x));
 }
 
-fn mover_words(map: u32, face: u32) -> u32 {
-    return (map * 6 + face) * MOVER_WORDS;
+// A face's place among those of all maps.
+fn face_index(map: u32, face: u32) -> u32 {
+    return map * 6 + face;
 }
 
-fn mover_words_of(job: ShadowJob) -> u32 {
-    return job.face * MOVER_WORDS;
+// `face` is a `face_index`.
+fn mover_words(face: u32) -> u32 {
+    return face * MOVER_WORDS;
 }
 
 // A point's place among a sun's cascades.

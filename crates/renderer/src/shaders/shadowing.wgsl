@@ -57,7 +57,7 @@ fn sample_tile(map: u32, face: u32, tile: u32, size: f32, texel: vec2f, depth: f
     let block = mover_block(texel, size);
     let bit = block.y * MOVER_BLOCKS + block.x;
     // Fetched before the still layer, so that the two waits overlap.
-    let has_movers = ((mover_blocks[mover_words(map, face) + bit / 32] >> (bit % 32)) & 1) != 0;
+    let has_movers = ((mover_blocks[mover_words(face_index(map, face)) + bit / 32] >> (bit % 32)) & 1) != 0;
     var visibility = compare(still_atlas, in_atlas, depth);
     if ANY_MOVERS && has_movers {
         visibility = min(visibility, compare(mover_atlas, in_atlas, depth));

@@ -99,7 +99,7 @@ shared! {
     pub struct ShadowJob {
         clip_from_map: Mat4,
         whole: IVec3,
-        /// Its map's index times six, plus its face.
+        /// See `face_index` in shadow_maps.wgsl.
         face: u32,
         fraction: Vec3,
         reach: f32,

@@ -70,7 +70,6 @@ pub struct Shadows {
     wants_flush: bool,
     /// What was drawn at this time or later lacks casters, and is out of date in this frame.
     pub spoiled_since_ms: Option<u32>,
-    wants_spoiling: Option<u32>,
     map_count: u32,
     clock: f64,
 }
@@ -88,7 +87,6 @@ impl Shadows {
             is_flushed: false,
             wants_flush: false,
             spoiled_since_ms: None,
-            wants_spoiling: None,
             map_count: SUN_MAPS,
             clock: 0.0,
         }
@@ -118,17 +116,11 @@ impl Shadows {
         self.wants_flush = true;
     }
 
-    /// Has the next frame count as out of date whatever was drawn at `time_ms` or later.
-    pub fn spoil_since(&mut self, time_ms: u32) {
-        self.wants_spoiling.get_or_insert(time_ms);
-    }
-
     /// For a further picture of an unchanged scene, which may use all that the last one drew.
     pub fn carry_on(&mut self) {
         self.sun.fresh_share = 0.0;
         self.disturbances.clear();
         self.is_flushed = std::mem::take(&mut self.wants_flush);
-        self.spoiled_since_ms = self.wants_spoiling.take();
     }
 
     pub fn update(&mut self, gpu: &mut Gpu, resident: &mut GpuScene, inputs: &ShadowInputs) -> Result<()> {
@@ -149,7 +141,6 @@ impl Shadows {
         let has_slabs = settings.shadows.enable && settings.shadows.per_tile && resident.local_light_count() > 0;
         let was_lost = self.atlas.fit(gpu, expected, has_movers, starts_over) | self.atlas.fit_slabs(gpu, has_slabs);
         self.is_flushed = std::mem::take(&mut self.wants_flush) || was_lost || starts_over || !settings.shadows.cache;
-        self.spoiled_since_ms = self.wants_spoiling.take();
         self.sun.uniform.atlas_texel = self.atlas.still.size().as_vec2().recip();
         self.disturbances.clear();
         if !self.is_flushed {
